@@ -1,0 +1,54 @@
+package kernel
+
+// Matrix is a float32 matrix stored row by row, with zero rows added to make a multiple of TileRows.
+type Matrix struct {
+	values  []float32
+	columns int
+	depths  []int // of each tile of rows: the columns from here on hold only zeros
+}
+
+// NewMatrix allocates a matrix and has fill write each row.
+func NewMatrix(rows, columns int, fill func(i int, row []float32)) *Matrix {
+	padded := RoundUp(rows, TileRows)
+	m := &Matrix{values: make([]float32, padded*columns), columns: columns, depths: make([]int, padded/TileRows)}
+	for i := range rows {
+		row := m.values[i*columns : (i+1)*columns]
+		fill(i, row)
+		depth := columns
+		for depth > 1 && row[depth-1] == 0 {
+			depth--
+		}
+		m.depths[i/TileRows] = max(m.depths[i/TileRows], depth)
+	}
+	return m
+}
+
+// Columns is the length of a row.
+func (m *Matrix) Columns() int { return m.columns }
+
+// MulPanels multiplies some rows of m, starting at first, into the rows of dst, which are width long.
+// The right factor is a run of panels, each a matrix of Columns rows and PanelColumns columns.
+// Both first and the number of rows are multiples of TileRows.
+func (m *Matrix) MulPanels(dst []float32, first int, panels []float32, width int) {
+	require(width%PanelColumns == 0 && len(panels) >= width*m.columns, "the panels do not match")
+	require(first%TileRows == 0 && len(dst)%(TileRows*width) == 0, "products work in whole tiles")
+	for row := range len(dst) / width / TileRows {
+		tile := first/TileRows + row
+		a := m.values[tile*TileRows*m.columns:]
+		for column := 0; column < width; column += PanelColumns {
+			active.matMulTile(dst[row*TileRows*width+column:], a, panels[column*m.columns:], m.depths[tile], m.columns, width)
+		}
+	}
+}
+
+func matMulTileGo(c, a, b []float32, depth, aStride, cStride int) {
+	for row := range TileRows {
+		var sums [PanelColumns]float32
+		for d, x := range a[row*aStride:][:depth] {
+			for column, y := range b[d*PanelColumns:][:PanelColumns] {
+				sums[column] = fma(x, y, sums[column])
+			}
+		}
+		copy(c[row*cStride:], sums[:])
+	}
+}

@@ -1,0 +1,69 @@
+package rng
+
+import (
+	"math"
+
+	"github.com/mehler-mc/mehler/internal/kernel"
+)
+
+// CentredChiSquares fills dst, whose length is a multiple of kernel.NormalBatch, with chi-square values
+// less their mean, dof. Centring keeps the digits that float32 would lose at a large dof.
+func (s *Stream) CentredChiSquares(dst []float32, dof int) {
+	switch dof {
+	case 0:
+		clear(dst)
+	case 1:
+		s.Normals(dst)
+		for i, x := range dst {
+			dst[i] = float32(x*x) - 1
+		}
+	default:
+		s.marsagliaTsang(dst, dof)
+	}
+}
+
+// marsagliaTsang draws Gamma(dof/2) as d·(1+y)³, where d = dof/2 − 1/3 and y is normal with variance 1/(9d).
+// It accepts with probability exp(3d·(ln(1+y) − y + y²/2 − y³/3)), which is at least 1 − ¾·d·y⁴/min(1, 1+y).
+func (s *Stream) marsagliaTsang(dst []float32, dof int) {
+	d := float64(3*dof-2) / 6
+	scale := 1 / math.Sqrt(9*d)
+	var normals, words [kernel.NormalBatch]float32
+	for filled := 0; filled < len(dst); {
+		s.Normals(normals[:])
+		s.lanes.Words(words[:])
+		for i := 0; i < len(normals) && filled < len(dst); i++ {
+			y := float64(scale * float64(normals[i]))
+			square := float64(y * y)
+			gap := float64((float64(math.Float32bits(words[i])) + 0.5) / (1 << 32))
+			// 1 − |y| stands in for min(1, 1+y), to save a branch.
+			if gap*(1-math.Abs(y)) <= 0.75*d*square*square && !accepts(d, y, 1-gap) {
+				continue
+			}
+			growth := float64(y * (3 + float64(3*y) + square))
+			dst[filled] = float32(float64(2*d*growth) - 2.0/3)
+			filled++
+		}
+	}
+}
+
+func accepts(d, y, uniform float64) bool {
+	if y <= -1 {
+		return false
+	}
+	series := float64(y * (1 - float64(y*(0.5-y/3))))
+	return log(uniform) < 3*d*(log(1+y)-series)
+}
+
+// log is the natural logarithm by the series of 2·atanh. Unlike math.Log, it rounds the same way everywhere.
+func log(x float64) float64 {
+	mantissa, exponent := math.Frexp(x)
+	if mantissa < math.Sqrt2/2 {
+		mantissa, exponent = mantissa+mantissa, exponent-1
+	}
+	z := (mantissa - 1) / (mantissa + 1)
+	square, sum := z*z, 0.0
+	for n := 19.0; n > 0; n -= 2 {
+		sum = float64(sum*square) + 2/n
+	}
+	return float64(sum*z) + float64(float64(exponent)*math.Ln2)
+}

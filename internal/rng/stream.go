@@ -1,0 +1,37 @@
+// Package rng provides the random streams that blocks draw from. They give the same bits on every processor.
+package rng
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"math/rand/v2"
+
+	"github.com/mehler-mc/mehler/internal/kernel"
+)
+
+// Stream is the randomness of one block.
+type Stream struct {
+	lanes  kernel.Generator
+	scalar *rand.ChaCha8
+	refine func() uint64
+}
+
+// New returns the stream for a block. SHA-256 of the seed and the block's index keys ChaCha8,
+// which seeds each vector lane and then supplies the scalar draws.
+func New(seed []byte, block uint64) *Stream {
+	key := sha256.Sum256(append(binary.LittleEndian.AppendUint64(nil, block), seed...))
+	s := &Stream{scalar: rand.NewChaCha8(key)}
+	s.refine = s.scalar.Uint64
+	for lane := range kernel.Lanes {
+		for word := range s.lanes {
+			s.lanes[word][lane] = uint32(s.Uint64())
+		}
+	}
+	return s
+}
+
+// Uint64 returns 64 random bits. It makes a Stream a rand.Source.
+func (s *Stream) Uint64() uint64 { return s.scalar.Uint64() }
+
+// Normals fills dst, whose length is a multiple of kernel.NormalBatch, with standard normal values.
+func (s *Stream) Normals(dst []float32) { s.lanes.Normals(dst, s.refine) }
