@@ -1,0 +1,84 @@
+// Package estimate turns the moments of independent units into values with honest error bars.
+//
+// Stop rules read Value, Bias and StdError, so those use exactly rounded arithmetic alone:
+// no library functions but Sqrt, and float64() around each product that feeds a sum.
+package estimate
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Estimate is a value with its error.
+type Estimate struct {
+	Name  string
+	At    []*pb.Coordinate
+	Value float64
+	// Sampling is the standard error from sampling alone.
+	Sampling float64
+	// Bias bounds the error from float32 and the polynomial functions.
+	Bias  float64
+	Exact *float64
+	// Interval returns the confidence interval, with the bias included.
+	Interval func(*Level) (low, high float64)
+}
+
+// StdError is the error that is reported, and that targets are held against.
+func (e Estimate) StdError() float64 { return max(e.Sampling, e.Bias) }
+
+// Named labels an estimate.
+func (e Estimate) Named(name string, at ...*pb.Coordinate) Estimate {
+	e.Name, e.At = name, at
+	return e
+}
+
+// Number is a numeric coordinate, such as a value of ρ.
+func Number(name string, value float64) *pb.Coordinate {
+	return &pb.Coordinate{Name: name, Value: &pb.Coordinate_Number{Number: value}}
+}
+
+// Affine returns the estimate of scale·x + shift.
+func (e Estimate) Affine(scale, shift float64) Estimate {
+	apply := func(x float64) float64 { return float64(scale*x) + shift }
+	inner := e.Interval
+	e.Value, e.Sampling, e.Bias = apply(e.Value), math.Abs(scale)*e.Sampling, math.Abs(scale)*e.Bias
+	if e.Exact != nil {
+		e.Exact = new(apply(*e.Exact))
+	}
+	e.Interval = func(level *Level) (float64, float64) {
+		low, high := inner(level)
+		return min(apply(low), apply(high)), max(apply(low), apply(high))
+	}
+	return e
+}
+
+// Certain is a value that provably has no error.
+func Certain(value float64) Estimate {
+	return Estimate{Value: value, Interval: func(*Level) (float64, float64) { return value, value }}
+}
+
+// Proto gives the estimate as results hold it.
+func (e Estimate) Proto(level *Level) *pb.Estimate {
+	low, high := e.Interval(level)
+	return &pb.Estimate{Name: e.Name, At: e.At, Value: e.Value, StdError: e.StdError(), Low: low, High: high, Exact: e.Exact}
+}
+
+// Level is a confidence level. It remembers its last quantile, which is slow to compute and usually shared.
+type Level struct {
+	Confidence float64
+	dof        uint64
+	quantile   float64
+}
+
+// Student is the number of standard errors on each side of a mean.
+func (l *Level) Student(dof uint64) float64 {
+	// Beyond this the quantile changes by less than 1e-5 of itself, and the library's inverse loses digits.
+	dof = min(dof, 1e6)
+	if dof != l.dof {
+		l.dof, l.quantile = dof, -distuv.StudentsT{Sigma: 1, Nu: float64(dof)}.Quantile((1-l.Confidence)/2)
+	}
+	return l.quantile
+}

@@ -1,0 +1,53 @@
+// Package method defines what an estimator provides. The scheduler, the store and the wire know nothing more of it.
+package method
+
+import (
+	"math"
+
+	"github.com/mehler-mc/mehler/internal/estimate"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Method is one estimator. Its functions are pure: none reads a clock, a core count or the stop rule.
+type Method interface {
+	Traits() Traits
+	// Normalize refuses a bad spec and fills in its defaults, quickly, so that equal jobs have equal specs.
+	Normalize(spec *pb.JobSpec) error
+	// Plan works out the stage that follows the earlier ones. The caller fills in the plan's method and seed.
+	Plan(spec *pb.JobSpec, earlier []Stage) (*pb.Plan, error)
+	// Prepare builds what all threads share, and returns the function that gives each thread its Runner.
+	Prepare(plan *pb.Plan) (func() Runner, error)
+	// Reporter returns the function that reads the last stage's tallies.
+	Reporter(spec *pb.JobSpec, earlier []Stage, plan *pb.Plan) (Reporter, error)
+}
+
+// Traits are the fixed facts about a method.
+type Traits struct {
+	// Version changes whenever a plan or a block's bits do.
+	Version uint32
+	// Estimates names all that it reports, and Targets those that a precision stop applies to by default.
+	Estimates, Targets []string
+	DefaultStop        *pb.Stop
+	// Proofs are small jobs that between them use every kernel of the method. A worker runs them on joining.
+	Proofs []*pb.JobSpec
+}
+
+// Stage is a finished stage.
+type Stage struct {
+	Plan  *pb.Plan
+	Tally *pb.Tally
+}
+
+// Runner computes one block's tally, with the same bits on every processor. It belongs to one thread.
+type Runner func(block uint64) (*pb.Tally, error)
+
+// Reporter turns a tally into estimates.
+type Reporter func(*pb.Tally) ([]estimate.Estimate, error)
+
+// UnitsPerBlock is how many independent units of the given cost make a block of about a millisecond.
+func UnitsPerBlock(unitSeconds float64) uint64 { return uint64(max(1, math.Round(1e-3/unitSeconds))) }
+
+// TrustedBlocks is how many blocks hold enough units to trust their variance.
+func TrustedBlocks(unitsPerBlock uint64) uint64 {
+	return (estimate.TrustedUnits + unitsPerBlock - 1) / unitsPerBlock
+}

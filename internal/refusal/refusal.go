@@ -1,0 +1,59 @@
+// Package refusal marks the errors that a user's input causes, which trying again cannot cure.
+package refusal
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Error is refused input.
+type Error struct {
+	Field string // a dotted path such as set.polytope.a; empty if no one field is at fault
+	Cause string
+}
+
+func (e *Error) Error() string {
+	if e.Field == "" {
+		return e.Cause
+	}
+	return e.Field + ": " + e.Cause
+}
+
+// Field refuses a field.
+func Field(path, format string, args ...any) error {
+	return &Error{Field: path, Cause: fmt.Sprintf(format, args...)}
+}
+
+// New refuses input as a whole.
+func New(format string, args ...any) error { return Field("", format, args...) }
+
+// Within puts the field of a refusal under a parent. It passes other errors, and nil, through.
+func Within(parent string, err error) error {
+	if refused, ok := errors.AsType[*Error](err); ok {
+		return &Error{Field: strings.TrimSuffix(parent+"."+refused.Field, "."), Cause: refused.Cause}
+	}
+	return err
+}
+
+// Is tells whether err is or wraps a refusal.
+func Is(err error) bool {
+	var refused *Error
+	return errors.As(err, &refused)
+}
+
+// Suggest names the choice that a misspelt word is closest to, or else lists them all.
+func Suggest(word string, choices []string) string {
+	best, bestDistance := "", 2+len(word)/4
+	for _, choice := range choices {
+		if distance := levenshtein.ComputeDistance(strings.ToLower(word), choice); distance < bestDistance {
+			best, bestDistance = choice, distance
+		}
+	}
+	if best == "" {
+		return "the choices are " + strings.Join(choices, ", ")
+	}
+	return "did you mean " + best + "?"
+}

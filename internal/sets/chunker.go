@@ -1,0 +1,102 @@
+package sets
+
+import (
+	"math"
+
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/rng"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// The shape of a Chunker's tables.
+const (
+	// ChunkRows is the number of Gaussian pairs in a draw.
+	ChunkRows = 2 * kernel.SumColumns
+	// ChunkStride is the distance between chunks. A chunk's first sums stand again at its end, so windows can wrap.
+	ChunkStride = ChunkRows + kernel.SumColumns
+)
+
+// Chunker draws Gaussian pairs x, z and sums a ball's terms over each chunk of coordinates, at given points of
+// the curve through them. Chunks are independent, so one from any pair in each position makes a valid pair again.
+// It belongs to one thread.
+type Chunker struct {
+	ball          *pb.NormBall
+	chunks        int
+	points        []*pb.CurvePoint
+	tables        []float32
+	x, z, scratch []float32
+}
+
+const chunkTile = 16 * kernel.SumColumns
+
+// NewChunker takes a number of chunks that is at most the dimension.
+func NewChunker(ball *pb.NormBall, chunks int, points []*pb.CurvePoint) *Chunker {
+	return &Chunker{
+		ball: ball, chunks: chunks, points: points, tables: make([]float32, len(points)*chunks*ChunkStride),
+		x: make([]float32, chunkTile), z: make([]float32, chunkTile), scratch: make([]float32, chunkTile),
+	}
+}
+
+// Table holds one point's sums, chunk by chunk, each less the chunk's share of the boundary value.
+func (c *Chunker) Table(point int) []float32 {
+	return c.tables[point*c.chunks*ChunkStride:][:c.chunks*ChunkStride]
+}
+
+func (c *Chunker) sums(point, chunk int) []float32 {
+	return c.Table(point)[chunk*ChunkStride:][:ChunkStride]
+}
+
+// Draw fills the tables from fresh pairs.
+func (c *Chunker) Draw(stream *rng.Stream) {
+	dim := int(c.ball.Dim)
+	for chunk := range c.chunks {
+		size := (chunk+1)*dim/c.chunks - chunk*dim/c.chunks
+		if c.ball.P == 2 {
+			c.drawGram(stream, chunk, size)
+		} else {
+			c.drawCoordinates(stream, chunk, size)
+		}
+		for point := range c.points {
+			sums := c.sums(point, chunk)
+			copy(sums[ChunkRows:], sums)
+		}
+	}
+}
+
+func (c *Chunker) drawCoordinates(stream *rng.Stream, chunk, size int) {
+	for point := range c.points {
+		clear(c.sums(point, chunk))
+	}
+	power := needsPower(c.ball)
+	for row := 0; row < ChunkRows; row += kernel.SumColumns {
+		for left := size * kernel.SumColumns; left > 0; left -= chunkTile {
+			terms := c.scratch[:min(left, chunkTile)]
+			stream.Normals(c.x[:len(terms)])
+			stream.Normals(c.z[:len(terms)])
+			for i, point := range c.points {
+				kernel.Mix(terms, c.x, c.z, point.A, point.B)
+				if power {
+					kernel.AbsPow(terms, float32(c.ball.P), c.ball.Log2Scale)
+				}
+				kernel.AddAbsRows(c.sums(i, chunk)[row:][:kernel.SumColumns], terms, -float32(len(terms)/kernel.SumColumns))
+			}
+		}
+	}
+}
+
+// drawGram draws |x|², x·z and |z|² directly, by Bartlett's decomposition, at a cost that does not depend on size.
+func (c *Chunker) drawGram(stream *rng.Stream, chunk, size int) {
+	xx, zz, xz := c.x[:ChunkRows], c.z[:ChunkRows], c.scratch[:ChunkRows]
+	stream.CentredChiSquares(xx, size)
+	stream.CentredChiSquares(zz, size-1)
+	stream.Normals(xz)
+	for i, along := range xz {
+		zz[i] += float32(along*along) - 1
+		xz[i] = along * float32(math.Sqrt(max(0, float64(xx[i])+float64(size))))
+	}
+	for i, point := range c.points {
+		sums := c.sums(i, chunk)[:ChunkRows]
+		kernel.Mix(sums, xx, zz, point.A*point.A, point.B*point.B)
+		kernel.Mix(sums, sums, xz, 1, 2*point.A*point.B)
+	}
+}

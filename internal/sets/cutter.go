@@ -1,0 +1,95 @@
+package sets
+
+import (
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/rng"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Cutter finds the arcs that facets cut from the curves x·cos θ + z·sin θ, for every pair x, z in some groups
+// of Gaussian vectors. All threads share it.
+type Cutter struct {
+	count, groupSize, groups int
+	normals                  *kernel.Matrix // nil for the coordinate axes
+	sides                    []side
+}
+
+type side struct {
+	kernel.Side
+	thresholds []float32 // for every facet, or for one tile if they are all equal
+}
+
+// tileRows keeps a tile of projections within the first-level cache.
+func tileRows(width int) int { return kernel.RoundUp(3072/width, kernel.TileRows) }
+
+// NewCutter prepares the facets. The product of groupSize and groups is a power of two, at least kernel.NormalBatch.
+func NewCutter(f *pb.Facets, groupSize, groups int) *Cutter {
+	c := &Cutter{count: int(f.Count), groupSize: groupSize, groups: groups}
+	switch rank := Rank(f); normals := f.Normals.(type) {
+	case *pb.Facets_Listed:
+		c.normals = kernel.NewMatrix(c.count, rank, func(i int, row []float32) { copy(row, normals.Listed.Values[i*rank:]) })
+	case *pb.Facets_Random:
+		c.normals = kernel.NewMatrix(c.count, rank, randomRows(normals.Random, rank))
+	}
+	if Symmetric(shapeOf(f)) {
+		c.addSide(kernel.Both, f.Upper, 1)
+	} else {
+		c.addSide(kernel.Above, f.Upper, 1)
+		c.addSide(kernel.Below, f.Lower, -1)
+	}
+	return c
+}
+
+func (c *Cutter) addSide(which kernel.Side, bounds []float64, sign float64) {
+	if len(bounds) == 0 {
+		return
+	}
+	const unreachable = 64
+	thresholds := make([]float32, max(len(bounds), tileRows(c.groupSize*c.groups)))
+	for i := range thresholds {
+		thresholds[i] = float32(min(max(sign*bounds[min(i, len(bounds)-1)], -unreachable), unreachable))
+	}
+	c.sides = append(c.sides, side{which, thresholds})
+}
+
+// Planes is one thread's use of a Cutter.
+type Planes struct {
+	*Cutter
+	scanner       *kernel.Scanner
+	vectors, tile []float32
+}
+
+// NewPlanes allocates one thread's buffers.
+func (c *Cutter) NewPlanes() *Planes {
+	width := c.groupSize * c.groups
+	p := &Planes{Cutter: c, scanner: kernel.NewScanner(c.groupSize, c.groups, tileRows(width)), tile: make([]float32, tileRows(width)*width)}
+	if c.normals != nil {
+		p.vectors = make([]float32, c.normals.Columns()*width)
+	}
+	return p
+}
+
+// Count is the number of planes in a draw.
+func (p *Planes) Count() int { return p.scanner.Planes() }
+
+// Draw takes fresh vectors and passes emit every arc that lies beyond a facet.
+// If the shape is Symmetric the curves' period is half the circle, and each arc is given once.
+func (p *Planes) Draw(stream *rng.Stream, emit func(kernel.Arcs)) {
+	width := p.groupSize * p.groups
+	stream.Normals(p.vectors)
+	for first, step := 0, tileRows(width); first < p.count; first += step {
+		rows := min(step, p.count-first)
+		if p.normals == nil {
+			stream.Normals(p.tile[:rows*width])
+		} else {
+			p.normals.MulPanels(p.tile[:kernel.RoundUp(rows, kernel.TileRows)*width], first, p.vectors, width)
+		}
+		for _, s := range p.sides {
+			thresholds := s.thresholds
+			if len(thresholds) > step {
+				thresholds = thresholds[first:]
+			}
+			p.scanner.Scan(p.tile, thresholds[:rows], s.Side, emit)
+		}
+	}
+}
