@@ -5,7 +5,9 @@
 package estimate
 
 import (
+	"fmt"
 	"math"
+	"strings"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -81,4 +83,21 @@ func (l *Level) Student(dof uint64) float64 {
 		l.dof, l.quantile = dof, -distuv.StudentsT{Sigma: 1, Nu: float64(dof)}.Quantile((1-l.Confidence)/2)
 	}
 	return l.quantile
+}
+
+// Text is a coordinate's value as people read it.
+func Text(c *pb.Coordinate) string {
+	if number, ok := c.Value.(*pb.Coordinate_Number); ok {
+		return fmt.Sprint(number.Number)
+	}
+	return c.GetText()
+}
+
+// Describe lists coordinates, as in "rho=0.5 dim=64".
+func Describe(at []*pb.Coordinate) string {
+	parts := make([]string, len(at))
+	for i, c := range at {
+		parts[i] = c.Name + "=" + Text(c)
+	}
+	return strings.Join(parts, " ")
 }

@@ -2,6 +2,7 @@
 package method
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/mehler-mc/mehler/internal/estimate"
@@ -50,4 +51,14 @@ func UnitsPerBlock(unitSeconds float64) uint64 { return uint64(max(1, math.Round
 // TrustedBlocks is how many blocks hold enough units to trust their variance.
 func TrustedBlocks(unitsPerBlock uint64) uint64 {
 	return (estimate.TrustedUnits + unitsPerBlock - 1) / unitsPerBlock
+}
+
+// Guard turns a panic in a method into an error, so that one job cannot take down a process that serves others.
+func Guard(call func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	return call()
 }

@@ -307,6 +307,8 @@ type StageRecord struct {
 	// The work done beyond the ladder.
 	Open          []*OpenRung `protobuf:"bytes,3,rep,name=open,proto3" json:"open,omitempty"`
 	ActiveSeconds float64     `protobuf:"fixed64,4,opt,name=active_seconds,json=activeSeconds,proto3" json:"active_seconds,omitempty"`
+	// The finished blocks, on the ladder and beyond.
+	Blocks        uint64 `protobuf:"varint,5,opt,name=blocks,proto3" json:"blocks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -365,6 +367,13 @@ func (x *StageRecord) GetOpen() []*OpenRung {
 func (x *StageRecord) GetActiveSeconds() float64 {
 	if x != nil {
 		return x.ActiveSeconds
+	}
+	return 0
+}
+
+func (x *StageRecord) GetBlocks() uint64 {
+	if x != nil {
+		return x.Blocks
 	}
 	return 0
 }
@@ -606,12 +615,13 @@ const file_mehler_v1_record_proto_rawDesc = "" +
 	"\aworkers\x18\x02 \x03(\x06R\aworkers\"O\n" +
 	"\vPointRecord\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\fR\x03key\x12.\n" +
-	"\x06stages\x18\x02 \x03(\v2\x16.mehler.v1.StageRecordR\x06stages\"\xab\x01\n" +
+	"\x06stages\x18\x02 \x03(\v2\x16.mehler.v1.StageRecordR\x06stages\"\xc3\x01\n" +
 	"\vStageRecord\x12#\n" +
 	"\x04plan\x18\x01 \x01(\v2\x0f.mehler.v1.BlobR\x04plan\x12'\n" +
 	"\x06ladder\x18\x02 \x01(\v2\x0f.mehler.v1.BlobR\x06ladder\x12'\n" +
 	"\x04open\x18\x03 \x03(\v2\x13.mehler.v1.OpenRungR\x04open\x12%\n" +
-	"\x0eactive_seconds\x18\x04 \x01(\x01R\ractiveSeconds\"/\n" +
+	"\x0eactive_seconds\x18\x04 \x01(\x01R\ractiveSeconds\x12\x16\n" +
+	"\x06blocks\x18\x05 \x01(\x04R\x06blocks\"/\n" +
 	"\x06Ladder\x12%\n" +
 	"\x05rungs\x18\x01 \x03(\v2\x0f.mehler.v1.RungR\x05rungs\"m\n" +
 	"\x04Rung\x12\x16\n" +

@@ -39,7 +39,7 @@ type JobServiceClient interface {
 	Locate(ctx context.Context, in *LocateRequest, opts ...grpc.CallOption) (*LocateResponse, error)
 	Submit(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[SubmitRequest, SubmitResponse], error)
 	List(ctx context.Context, in *ListRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ListResponse], error)
-	// Sends the result so far, and then every change until the job is no longer running.
+	// Sends the result so far, and then every change until the job is done, cancelled or failed.
 	Watch(ctx context.Context, in *WatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchResponse], error)
 	Control(ctx context.Context, in *ControlRequest, opts ...grpc.CallOption) (*ControlResponse, error)
 	Export(ctx context.Context, in *ExportRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportResponse], error)
@@ -178,7 +178,7 @@ type JobServiceServer interface {
 	Locate(context.Context, *LocateRequest) (*LocateResponse, error)
 	Submit(grpc.ClientStreamingServer[SubmitRequest, SubmitResponse]) error
 	List(*ListRequest, grpc.ServerStreamingServer[ListResponse]) error
-	// Sends the result so far, and then every change until the job is no longer running.
+	// Sends the result so far, and then every change until the job is done, cancelled or failed.
 	Watch(*WatchRequest, grpc.ServerStreamingServer[WatchResponse]) error
 	Control(context.Context, *ControlRequest) (*ControlResponse, error)
 	Export(*ExportRequest, grpc.ServerStreamingServer[ExportResponse]) error

@@ -1,0 +1,40 @@
+// Package atomicfile writes private files so that a crash leaves either the old content or the new.
+// Unlike the usual libraries, it syncs the folder too, works on Windows, and can refuse to overwrite.
+package atomicfile
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+)
+
+// Prefix begins the name of a file that is still being written.
+const Prefix = ".partial-"
+
+// Replace writes a file, whether or not it exists.
+func Replace(path string, data []byte) error { return write(path, data, os.Rename) }
+
+// Create writes a file, or fails with fs.ErrExist.
+func Create(path string, data []byte) error { return write(path, data, os.Link) }
+
+func write(path string, data []byte, publish func(from, to string) error) error {
+	file, err := os.CreateTemp(filepath.Dir(path), Prefix)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	if _, err = file.Write(data); err == nil {
+		err = file.Sync()
+	}
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	if err := publish(file.Name(), path); err != nil {
+		return err
+	}
+	if folder, err := os.Open(filepath.Dir(path)); err == nil {
+		_ = folder.Sync() // Windows and some network file systems cannot
+		return folder.Close()
+	}
+	return nil
+}

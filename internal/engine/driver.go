@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/mehler-mc/mehler/internal/job"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/store"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+const (
+	retryPause = time.Second
+	// lastCommitTime bounds the checkpoint of a driver that is being stopped.
+	lastCommitTime = 10 * time.Second
+)
+
+// driver is the goroutine that runs one job, and the only writer of its record while it lives.
+type driver struct {
+	engine *Engine
+	entry  *entry
+	record *store.Record
+	job    *job.Job // nil until it is loaded
+	head   *pb.Head
+
+	stop context.CancelFunc
+	wake chan struct{}
+	done chan struct{}
+}
+
+// drive starts a driver, which calls release when it ends.
+func (e *Engine) drive(en *entry, j *job.Job, release func()) {
+	ctx, stop := context.WithCancel(e.life)
+	d := &driver{
+		engine: e, entry: en, record: store.Open(e.backend, en.id), job: j,
+		stop: stop, wake: make(chan struct{}, 1), done: make(chan struct{}),
+	}
+	e.event(func() {
+		if e.life.Err() != nil {
+			release()
+			return
+		}
+		en.driver = d
+		en.users++
+		e.drivers.Go(func() {
+			d.run(ctx)
+			stop()
+			release()
+			e.announce(en, func() { en.driver, en.live = nil, nil })
+			e.letGo(en)
+			close(d.done)
+		})
+	})
+}
+
+// halt stops a job's driver, after a last checkpoint, and tells whether there was one.
+func (e *Engine) halt(en *entry) bool {
+	var d *driver
+	if e.event(func() { d = en.driver }); d == nil {
+		return false
+	}
+	d.stop()
+	<-d.done
+	return true
+}
+
+func (d *driver) nudge() {
+	select {
+	case d.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (d *driver) run(ctx context.Context) {
+	log := d.engine.Log.With("job", d.entry.id)
+	for {
+		err := d.meetGoals(ctx)
+		switch {
+		case err == nil || ctx.Err() != nil || errors.Is(err, store.ErrNotOwner):
+			return
+		case errors.Is(err, store.ErrUnavailable):
+			log.Warn("cannot read the job's record yet", "error", err)
+			sleep(ctx, retryPause)
+			continue
+		case d.head == nil:
+			return // it is gone or unreadable, as anyone who asks for it is told
+		}
+		log.Error("the job failed", "error", err)
+		status := d.head.Status
+		status.State, status.Message, status.Refused = pb.State_STATE_FAILED, err.Error(), refusal.Is(err)
+		_ = d.insist(ctx, &pb.Result{Status: status})
+		return
+	}
+}
+
+func (d *driver) meetGoals(ctx context.Context) (err error) {
+	if d.head, err = d.record.Head(ctx); err != nil {
+		d.head = nil
+		return err
+	}
+	if d.job == nil && d.head.Status.State == pb.State_STATE_RUNNING {
+		if d.job, err = job.Load(ctx, d.record, d.head); err != nil {
+			d.job = nil
+			return err
+		}
+	}
+	for d.head.Status.State == pb.State_STATE_RUNNING {
+		result, err := d.sample(ctx)
+		if err != nil {
+			return err
+		}
+		// The job's result stays that of the tightest goal, so the goals that it has passed on the way are dropped.
+		var unmet []*pb.Goal
+		for _, goal := range d.head.Goals[1:] {
+			met, err := answer(ctx, d.job, goal, d.record, d.head)
+			if err != nil {
+				return err
+			}
+			if met == nil {
+				unmet = append(unmet, goal)
+			}
+		}
+		if len(unmet) > 0 {
+			d.head.Goals = unmet
+		} else {
+			d.head.Goals, d.head.Status.State = d.head.Goals[:1], pb.State_STATE_DONE
+		}
+		if err := d.insist(ctx, result); err != nil {
+			return err
+		}
+		d.engine.Log.Info("met a goal", "job", d.entry.id, "samples", result.Status.Samples, "digest", result.Digest)
+	}
+	return nil
+}
+
+// commit writes the head. A request to stop does not cut it short at once.
+func (d *driver) commit(ctx context.Context) error {
+	patient, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() {
+		sleep(patient, lastCommitTime)
+		cancel()
+	})()
+	err := d.record.Commit(patient, d.head)
+	if err == nil {
+		d.engine.announce(d.entry, func() { d.entry.commits++ })
+	} else if !errors.Is(err, store.ErrNotOwner) {
+		d.engine.Log.Warn("cannot save the job; its work is kept in memory", "job", d.entry.id, "error", err)
+	}
+	return err
+}
+
+// insist commits the end of a goal. Until that succeeds, watchers see the job as running.
+func (d *driver) insist(ctx context.Context, result *pb.Result) error {
+	for {
+		err := d.commit(ctx)
+		if err == nil || errors.Is(err, store.ErrNotOwner) {
+			return err
+		}
+		d.publish(result, unsaved(err))
+		if !sleep(ctx, retryPause) {
+			return err
+		}
+	}
+}
+
+func unsaved(err error) string { return "cannot save the job, and will keep trying: " + err.Error() }
+
+func (d *driver) publish(result *pb.Result, message string) {
+	live, goal := withStatus(result, d.head.Status), d.head.Goals[0]
+	live.Status.State, live.Status.Message, live.Digest = pb.State_STATE_RUNNING, message, ""
+	d.engine.announce(d.entry, func() { d.entry.live, d.entry.goal = live, goal })
+}

@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"github.com/mehler-mc/mehler/internal/mailbox"
+	"github.com/mehler-mc/mehler/internal/sched"
+	"github.com/mehler-mc/mehler/internal/store"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+var errDisconnected = errors.New("the worker has left, or has connected again")
+
+// Link is the engine's end of one worker's connection. A worker in the same process uses it directly.
+type Link struct {
+	engine *Engine
+	info   *pb.WorkerInfo
+	orders *mailbox.Box[*pb.Order]
+	err    error // why orders was closed
+}
+
+// Join adds a worker.
+func (e *Engine) Join(info *pb.WorkerInfo) *Link {
+	link, id := &Link{engine: e, info: info, orders: mailbox.New[*pb.Order]()}, sched.WorkerID(info.Id)
+	e.event(func() {
+		switch {
+		case e.life.Err() != nil:
+			link.fail(ErrClosed)
+		case e.refused[id] != nil:
+			e.refused[id] = info
+			link.fail(ErrRefused)
+		default:
+			if old := e.links[id]; old != nil {
+				old.fail(errDisconnected)
+			}
+			e.links[id] = link
+			e.sched.Join(info)
+		}
+	})
+	return link
+}
+
+func (l *Link) id() sched.WorkerID { return sched.WorkerID(l.info.Id) }
+
+// fail is called under the engine's lock.
+func (l *Link) fail(cause error) {
+	if l.err == nil {
+		l.err = cause
+		l.orders.Close()
+	}
+	if l.engine.links[l.id()] == l {
+		delete(l.engine.links, l.id())
+		l.engine.sched.Leave(l.id())
+	}
+}
+
+// Close removes the worker. Its unfinished blocks go to others.
+func (l *Link) Close() { l.engine.event(func() { l.fail(errDisconnected) }) }
+
+// Receive waits for the next order.
+func (l *Link) Receive() (*pb.Order, error) {
+	order, ok := l.orders.Take()
+	if !ok {
+		return nil, l.err
+	}
+	return order, nil
+}
+
+// Send passes on a report.
+func (l *Link) Send(report *pb.Report) (err error) {
+	if end := report.GetTaskEnd(); end.GetCause() != "" {
+		l.engine.Log.Warn("a task ended early", "worker", l.info.Name, "reason", end.Reason, "cause", end.Cause)
+	}
+	l.engine.event(func() {
+		if err = l.err; err == nil {
+			l.engine.sched.Report(l.id(), report)
+		}
+	})
+	return err
+}
+
+// Plan returns the plan of an open stage.
+func (l *Link) Plan(_ context.Context, sha256 []byte) (*pb.Plan, error) { return l.engine.Plan(sha256) }
+
+// offer is a plan that workers may fetch. Jobs that share a point share it.
+type offer struct {
+	plan   *pb.Plan
+	stages int
+}
+
+// Plan returns the plan of an open stage.
+func (e *Engine) Plan(sha256 []byte) (plan *pb.Plan, err error) {
+	var hash store.Hash
+	copy(hash[:], sha256)
+	err = store.ErrNotFound
+	e.event(func() {
+		if o := e.plans[hash]; o != nil {
+			plan, err = o.plan, nil
+		}
+	})
+	return plan, err
+}
+
+// Workers describes the connected workers, and then those that were refused.
+func (e *Engine) Workers() (workers []*pb.WorkerStatus) {
+	e.event(func() {
+		workers = e.sched.Workers()
+		for _, info := range e.refused {
+			workers = append(workers, &pb.WorkerStatus{Info: info, Refused: true})
+		}
+	})
+	return workers
+}

@@ -1,0 +1,142 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/mehler-mc/mehler/internal/job"
+	"github.com/mehler-mc/mehler/internal/store"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// setFigures copies the figures of progress.
+func setFigures(status, from *pb.Status) {
+	status.Samples, status.ActiveSeconds, status.Progress = from.GetSamples(), from.GetActiveSeconds(), from.GetProgress()
+}
+
+// withStatus completes the status of a pursuit's result from a head's.
+func withStatus(result *pb.Result, status *pb.Status) *pb.Result {
+	status = proto.CloneOf(status)
+	setFigures(status, result.Status)
+	return &pb.Result{Status: status, Digest: result.Digest, Points: result.Points}
+}
+
+// observed is the status of a stored job that no driver here has reported on.
+func (e *Engine) observed(status *pb.Status) *pb.Status {
+	if status.State == pb.State_STATE_RUNNING && e.Held != nil && !e.Held(status.Id) {
+		status.State = pb.State_STATE_INTERRUPTED
+	}
+	return status
+}
+
+// List returns every job's status, oldest first.
+func (e *Engine) List(ctx context.Context) (statuses []*pb.Status, err error) {
+	err = e.backend.Heads(ctx, func(id string, data []byte) {
+		head, err := store.DecodeHead(data)
+		if err != nil {
+			head = &pb.Head{Status: &pb.Status{Id: id, State: pb.State_STATE_FAILED, Message: err.Error()}}
+		}
+		statuses = append(statuses, e.observed(head.Status))
+	})
+	e.event(func() {
+		for i, status := range statuses {
+			if en := e.entries[status.Id]; en != nil && en.live != nil {
+				statuses[i] = en.live.Status
+			}
+		}
+	})
+	slices.SortFunc(statuses, func(a, b *pb.Status) int {
+		return cmp.Or(a.Submitted.AsTime().Compare(b.Submitted.AsTime()), cmp.Compare(a.Id, b.Id))
+	})
+	return statuses, err
+}
+
+// Watch passes send the result so far, and then each change, until the job has ended or the goal, if any, is met.
+func (e *Engine) Watch(ctx context.Context, id string, goal *pb.Goal, send func(*pb.Result) error) error {
+	if !store.IsID(id) {
+		return store.ErrNotFound
+	}
+	en := e.acquire(id)
+	defer e.letGo(en)
+	var poll <-chan time.Time
+	if e.Held != nil {
+		poll = time.Tick(time.Second) // another process may be running the job
+	}
+	for seen := -1; ; {
+		var (
+			result  *pb.Result
+			changed chan struct{}
+			reread  bool
+		)
+		e.event(func() {
+			result, changed = en.live, en.changed
+			reread = result == nil || goal != nil && !proto.Equal(goal, en.goal) && en.commits != seen
+			seen = en.commits
+		})
+		if reread {
+			stored, err := e.stored(ctx, id, goal)
+			if err != nil {
+				return err
+			}
+			if result == nil || job.Ended(stored.Status.State) {
+				result = stored
+			}
+		}
+		if err := send(result); err != nil || job.Ended(result.Status.State) {
+			return err
+		}
+		select {
+		case <-changed:
+		case <-poll:
+		case <-e.life.Done():
+			return ErrClosed
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// stored reads the committed result, or the answer to a goal if the committed rungs meet it.
+func (e *Engine) stored(ctx context.Context, id string, goal *pb.Goal) (result *pb.Result, err error) {
+	record := store.Open(e.backend, id)
+	err = record.Read(ctx, func(head *pb.Head) error {
+		if goal != nil && !proto.Equal(goal, head.Goals[0]) {
+			j, err := job.Load(ctx, record, head)
+			if err == nil {
+				result, err = answer(ctx, j, goal, record, head)
+			}
+			if result != nil || err != nil {
+				return err
+			}
+			if head.Status.State == pb.State_STATE_DONE {
+				return errors.New("the job was submitted again with a looser stop; submit yours again to continue it")
+			}
+		}
+		result = &pb.Result{}
+		err := record.Load(ctx, head.Result, result)
+		if result.Status = e.observed(head.Status); head.Status.State != pb.State_STATE_DONE {
+			result.Digest = ""
+		}
+		return err
+	})
+	return result, err
+}
+
+// answer returns nil unless a head's rungs already meet a goal.
+func answer(ctx context.Context, j *job.Job, goal *pb.Goal, record *store.Record, head *pb.Head) (*pb.Result, error) {
+	pursuit, err := job.Pursue(ctx, j, goal, record, head)
+	if err != nil {
+		return nil, err
+	}
+	result, err := pursuit.Answer(ctx)
+	if result != nil {
+		result = withStatus(result, head.Status)
+		result.Status.State, result.Status.Message = pb.State_STATE_DONE, ""
+	}
+	return result, err
+}

@@ -1,0 +1,84 @@
+package job
+
+import (
+	"math"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/ladder"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+const defaultConfidence = 0.95
+
+func newGoal(spec *pb.JobSpec, traits method.Traits) (*pb.Goal, error) {
+	goal := &pb.Goal{Stop: &pb.Stop{}, Confidence: defaultConfidence}
+	if spec.Confidence != nil {
+		goal.Confidence = *spec.Confidence
+	}
+	if !(goal.Confidence > 0 && goal.Confidence < 1) {
+		return nil, refusal.Field("confidence", "must be strictly between 0 and 1, such as 0.95, not %v", goal.Confidence)
+	}
+	stop := goal.Stop
+	proto.Merge(stop, spec.Stop)
+	if !precise(stop) && stop.Samples == nil && stop.Time == nil {
+		proto.Merge(stop, traits.DefaultStop)
+	}
+	if len(stop.Estimates) == 0 {
+		stop.Estimates = traits.Targets
+	}
+	stop.Estimates = slices.Compact(slices.Sorted(slices.Values(stop.Estimates)))
+	return goal, refusal.Within("stop", checkStop(stop, traits.Estimates))
+}
+
+func precise(stop *pb.Stop) bool { return stop.StdError != nil || stop.RelativeError != nil }
+
+func checkStop(stop *pb.Stop, estimates []string) error {
+	positive := func(x *float64) bool { return x == nil || *x > 0 && !math.IsInf(*x, 1) }
+	switch {
+	case !positive(stop.StdError):
+		return refusal.Field("std_error", "must be a positive number, not %v", *stop.StdError)
+	case !positive(stop.RelativeError):
+		return refusal.Field("relative_error", "must be a positive number, not %v", *stop.RelativeError)
+	case stop.Samples != nil && *stop.Samples == 0:
+		return refusal.Field("samples", "must be at least 1")
+	case stop.Time != nil && stop.Time.AsDuration() <= 0:
+		return refusal.Field("time", "must be positive, not %v", stop.Time.AsDuration())
+	}
+	for _, name := range stop.Estimates {
+		if !slices.Contains(estimates, name) {
+			return refusal.Field("estimates", "there is no estimate %q; %s", name, refusal.Suggest(name, estimates))
+		}
+	}
+	return nil
+}
+
+// SmallestError is the least standard error that a plan can reach on all the estimates that a stop names.
+func SmallestError(plan *pb.Plan, stop *pb.Stop) (smallest float64) {
+	for _, e := range plan.SmallestErrors {
+		if slices.Contains(stop.Estimates, e.Estimate) {
+			smallest = max(smallest, e.StdError)
+		}
+	}
+	return smallest
+}
+
+// checkReachable refuses the targets that only the plan can show to be out of reach.
+func checkReachable(plan *pb.Plan, stop *pb.Stop) error {
+	if plan.FixedBlocks > 0 {
+		return nil
+	}
+	smallest := SmallestError(plan, stop)
+	switch {
+	case stop.StdError != nil && *stop.StdError < smallest:
+		return refusal.Field("stop.std_error", "%v is below %.3g, the bound on this job's bias from float32 arithmetic", *stop.StdError, smallest)
+	case stop.RelativeError != nil && *stop.RelativeError < smallest:
+		return refusal.Field("stop.relative_error", "%v is below %.3g, the bound on this job's bias from float32 arithmetic", *stop.RelativeError, smallest)
+	case stop.GetSamples()/plan.SamplesPerBlock >= ladder.Top:
+		return refusal.Field("stop.samples", "%d is more than this job can count", stop.GetSamples())
+	}
+	return nil
+}

@@ -1,0 +1,215 @@
+package job
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/store"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Pursuit follows a job's points toward one goal, starting from whatever work the record holds.
+type Pursuit struct {
+	job        *Job
+	goal       *pb.Goal
+	level      estimate.Level
+	record     *store.Record
+	checkpoint *pb.Checkpoint
+	points     []*point
+}
+
+type point struct {
+	Point
+	record  *pb.PointRecord
+	earlier []method.Stage
+	stage   *Stage // nil until it is needed, and again once the point is done
+
+	// These cover the stages that have stopped.
+	finalRungs    []proto.Message
+	activeSeconds float64
+	result        *pb.PointResult
+}
+
+// Pursue starts from the checkpoint that a head names, if any.
+func Pursue(ctx context.Context, j *Job, goal *pb.Goal, record *store.Record, head *pb.Head) (*Pursuit, error) {
+	p := &Pursuit{job: j, goal: goal, level: estimate.Level{Confidence: goal.Confidence}, record: record, checkpoint: &pb.Checkpoint{}}
+	if err := record.Load(ctx, head.GetCheckpoint(), p.checkpoint); err != nil {
+		return nil, err
+	}
+	for i, pt := range j.Points {
+		if i == len(p.checkpoint.Points) {
+			p.checkpoint.Points = append(p.checkpoint.Points, &pb.PointRecord{Key: pt.Key})
+		}
+		p.points = append(p.points, &point{Point: pt, record: p.checkpoint.Points[i]})
+	}
+	return p, nil
+}
+
+// Load returns the job that a record holds.
+func Load(ctx context.Context, record *store.Record, head *pb.Head) (*Job, error) {
+	spec := &pb.JobSpec{}
+	if err := record.Load(ctx, head.Spec, spec); err != nil {
+		return nil, err
+	}
+	j, err := New(spec)
+	if err == nil && j.ID != head.Status.Id {
+		return nil, errors.New("the record was made by another version of its method; submit the job file to start afresh")
+	}
+	return j, err
+}
+
+// Points is the number of points.
+func (p *Pursuit) Points() int { return len(p.points) }
+
+// Advance takes a point as far as its rungs allow, planning stages as they are reached.
+// It returns the stage that needs more blocks, or nil if the point is done.
+func (p *Pursuit) Advance(ctx context.Context, index int) (*Stage, error) {
+	pt := p.points[index]
+	for pt.result == nil {
+		if pt.stage == nil {
+			if err := p.openStage(ctx, pt); err != nil {
+				return nil, err
+			}
+		}
+		if err := p.Judge(pt.stage); err != nil || !pt.stage.Stopped() {
+			return pt.stage, err
+		}
+		p.closeStage(pt)
+	}
+	return nil, nil
+}
+
+// Judge applies the stop rule to a stage's new rungs.
+func (p *Pursuit) Judge(stage *Stage) error {
+	return method.Guard(func() error { return stage.judge(p.goal.Stop) })
+}
+
+// Answer returns the result if the stored rungs already meet the goal, and otherwise nil.
+func (p *Pursuit) Answer(ctx context.Context) (*pb.Result, error) {
+	for i, pt := range p.points {
+		if len(pt.record.Stages) == 0 {
+			return nil, nil
+		}
+		if stage, err := p.Advance(ctx, i); stage != nil || err != nil {
+			return nil, err
+		}
+	}
+	return p.Result(), nil
+}
+
+// inlineBytes shares the room in a head between the points.
+func (p *Pursuit) inlineBytes() int { return store.InlineBytes / len(p.points) }
+
+func (p *Pursuit) openStage(ctx context.Context, pt *point) (err error) {
+	stage, index := &Stage{Plan: &pb.Plan{}, ladder: &pb.Ladder{}}, len(pt.earlier)
+	var encoded []byte
+	if index < len(pt.record.Stages) {
+		stage.Record = pt.record.Stages[index]
+		if encoded, err = p.record.Bytes(ctx, stage.Record.Plan); err == nil {
+			err = errors.Join(proto.Unmarshal(encoded, stage.Plan), p.record.Load(ctx, stage.Record.Ladder, stage.ladder))
+		}
+	} else if stage.Plan, err = p.job.Plan(ctx, pt.Point, pt.earlier); err == nil {
+		encoded = store.Encode(stage.Plan)
+		stage.Record = &pb.StageRecord{Plan: p.record.Pack(encoded, p.inlineBytes())}
+		pt.record.Stages = append(pt.record.Stages, stage.Record)
+	}
+	if err != nil {
+		return err
+	}
+	stage.PlanSHA256, stage.packed = sha256.Sum256(encoded), len(stage.ladder.Rungs)
+	return method.Guard(func() (err error) {
+		if err = checkReachable(stage.Plan, p.goal.Stop); err == nil && !stage.Plan.Preliminary {
+			stage.reporter, err = p.job.Estimator.Reporter(pt.Spec, pt.earlier, stage.Plan)
+		}
+		if err == nil {
+			pt.stage = stage
+		}
+		return err
+	})
+}
+
+func (p *Pursuit) closeStage(pt *point) {
+	stage := pt.stage
+	final := stage.rung(stage.judged)
+	p.packLadder(stage)
+	pt.finalRungs = append(pt.finalRungs, &pb.Rung{Blocks: final.Blocks, Tally: final.Tally})
+	pt.activeSeconds += final.ActiveSeconds
+	if stage.Plan.Preliminary {
+		pt.earlier = append(pt.earlier, method.Stage{Plan: stage.Plan, Tally: final.Tally})
+	} else {
+		pt.result, pt.earlier = p.pointResult(stage), nil
+	}
+	pt.stage = nil
+}
+
+func (p *Pursuit) packLadder(stage *Stage) {
+	if rungs := len(stage.ladder.Rungs); rungs != stage.packed {
+		stage.Record.Ladder, stage.packed = p.record.Pack(store.Encode(stage.ladder), p.inlineBytes()), rungs
+	}
+}
+
+// AddWorker notes that a worker's tallies are in the record.
+func (p *Pursuit) AddWorker(id uint64) {
+	if i, found := slices.BinarySearch(p.checkpoint.Workers, id); !found {
+		p.checkpoint.Workers = slices.Insert(p.checkpoint.Workers, i, id)
+	}
+}
+
+// Workers lists the workers whose tallies are in the record.
+func (p *Pursuit) Workers() []uint64 { return p.checkpoint.Workers }
+
+// Checkpoint packs all the work so far, for the record's next commit.
+func (p *Pursuit) Checkpoint() *pb.Blob {
+	for _, pt := range p.points {
+		if pt.stage != nil {
+			p.packLadder(pt.stage)
+		}
+	}
+	return p.record.Pack(store.Encode(p.checkpoint), 2*store.InlineBytes)
+}
+
+func (p *Pursuit) pointResult(stage *Stage) *pb.PointResult {
+	result := &pb.PointResult{StoppedBy: stage.verdict.StoppedBy, Notes: stage.verdict.Notes}
+	if !stage.Plan.Preliminary {
+		result.Samples = stage.rung(stage.judged).GetBlocks() * stage.Plan.SamplesPerBlock
+	}
+	for _, e := range stage.estimates {
+		result.Estimates = append(result.Estimates, e.Proto(&p.level))
+	}
+	return result
+}
+
+// Result reports the highest rungs that the stop rule has read. Its status has only the figures of progress,
+// and it has a digest only once every point is done.
+func (p *Pursuit) Result() *pb.Result {
+	status, done := &pb.Status{}, true
+	result := &pb.Result{Status: status}
+	var finalRungs []proto.Message
+	for _, pt := range p.points {
+		report, progress := pt.result, 1.0
+		if report == nil {
+			report, progress, done = &pb.PointResult{}, 0, false
+		}
+		if pt.stage != nil {
+			report, progress = p.pointResult(pt.stage), pt.stage.progress()
+			status.ActiveSeconds += pt.stage.Record.ActiveSeconds
+		}
+		result.Points = append(result.Points, report)
+		status.Samples += report.Samples
+		status.ActiveSeconds += pt.activeSeconds
+		status.Progress += progress
+		finalRungs = append(finalRungs, pt.finalRungs...)
+	}
+	status.Progress /= float64(len(p.points))
+	if done {
+		result.Digest = hex.EncodeToString(hash(finalRungs...)[:16])
+	}
+	return result
+}

@@ -1,0 +1,182 @@
+package sched
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/mehler-mc/mehler/internal/ladder"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// StageSpec is a stage and the work that it already has.
+type StageSpec struct {
+	Job      JobID
+	Priority float64
+
+	Plan       *pb.Plan
+	PlanSHA256 []byte
+
+	Top           *pb.Rung
+	Open          []*pb.OpenRung
+	ActiveSeconds float64
+}
+
+// Stage is a handle on an open stage.
+type Stage struct {
+	job     *job
+	plan    *pb.Plan
+	sha256  []byte
+	ledger  *ledger
+	free    ranges // neither finished nor under a live lease
+	horizon uint64
+	closed  bool
+
+	leases        int // live tasks, other than audits
+	audits        int
+	activeSeconds float64
+	activeSince   time.Duration
+
+	peers    map[WorkerID]*peer
+	failures map[uint64]int // by the first block that an attempt left unfinished
+
+	rungs   []*pb.Rung // complete, and not yet collected
+	served  map[WorkerID]struct{}
+	failure string
+}
+
+// peer is what a stage knows of one worker.
+type peer struct {
+	blockSeconds     float64 // one thread's measured time, or 0
+	failed, declined bool
+}
+
+type job struct {
+	id       JobID
+	priority float64
+	stages   []*Stage
+	// fairTime is the work issued to it so far, over its priority. The job with the least goes next.
+	fairTime float64
+}
+
+// Progress is a stage's state at one instant.
+type Progress struct {
+	// Rungs and Workers are those added since the last Collect.
+	Rungs   []*pb.Rung
+	Workers []WorkerID
+
+	Open          []*pb.OpenRung
+	Blocks        uint64
+	ActiveSeconds float64
+	// Auditing means that some of its blocks are being run again.
+	Auditing bool
+	// Waiting says why no worker can run it, and Failure why none will.
+	Waiting, Failure string
+}
+
+// Open adds a stage. It gets no tasks until SetHorizon.
+func (s *Scheduler) Open(spec StageSpec) *Stage {
+	i := slices.IndexFunc(s.jobs, func(j *job) bool { return j.id == spec.Job })
+	if i < 0 {
+		i, s.jobs = len(s.jobs), append(s.jobs, &job{id: spec.Job, priority: spec.Priority})
+	}
+	limit := cmp.Or(spec.Plan.FixedBlocks, ladder.Top)
+	stage := &Stage{
+		job: s.jobs[i], plan: spec.Plan, sha256: spec.PlanSHA256, ledger: newLedger(limit, spec.Top, spec.Open),
+		activeSeconds: spec.ActiveSeconds, peers: map[WorkerID]*peer{}, failures: map[uint64]int{}, served: map[WorkerID]struct{}{},
+	}
+	stage.free = stage.ledger.finished.gaps(span{0, limit})
+	stage.job.stages = append(stage.job.stages, stage)
+	return stage
+}
+
+// SetHorizon lets a stage issue the blocks below the given one. A horizon of 0 also cancels the tasks under way,
+// though not the audits.
+func (s *Scheduler) SetHorizon(stage *Stage, blocks uint64) {
+	previous := stage.horizon
+	stage.horizon = blocks
+	if blocks == 0 && previous > 0 {
+		s.cancelAll(func(t *task) bool { return t.stage == stage && t.audit == nil })
+	}
+	if blocks != previous {
+		s.feedAll()
+	}
+}
+
+// Close removes a stage. Whatever was not collected is dropped.
+func (s *Scheduler) Close(stage *Stage) {
+	stage.closed = true
+	if stage.job.stages = without(stage.job.stages, stage); len(stage.job.stages) == 0 {
+		s.jobs = without(s.jobs, stage.job)
+	}
+	s.cancelAll(func(t *task) bool { return t.stage == stage })
+	s.feedAll()
+}
+
+// Collect hands over a stage's new rungs, with the state beyond them.
+func (s *Scheduler) Collect(stage *Stage) Progress {
+	stage.accrue(s.now)
+	p := Progress{
+		Rungs: stage.rungs, Workers: slices.Sorted(maps.Keys(stage.served)),
+		Open: stage.ledger.snapshot(), Blocks: stage.ledger.finished.size(), ActiveSeconds: stage.activeSeconds,
+		Auditing: stage.audits > 0, Failure: stage.failure,
+	}
+	stage.rungs = nil
+	clear(stage.served)
+	switch {
+	case len(s.workers) == 0:
+		p.Waiting = "waiting for workers: none is connected"
+	case !slices.ContainsFunc(s.workers, stage.ableToRun):
+		p.Waiting = "waiting for a worker with this version of the method and enough memory"
+	}
+	return p
+}
+
+// accrue counts the time during which the stage had blocks under way.
+func (stage *Stage) accrue(now time.Duration) {
+	if stage.leases > 0 {
+		stage.activeSeconds += (now - stage.activeSince).Seconds()
+	}
+	stage.activeSince = now
+}
+
+// release makes the unfinished part of a span free to issue again.
+func (stage *Stage) release(s span) {
+	for _, gap := range stage.ledger.finished.gaps(s) {
+		stage.free.add(gap)
+	}
+}
+
+func (stage *Stage) hasWork() bool {
+	return stage.failure == "" && len(stage.free) > 0 && stage.free[0].start < stage.horizon
+}
+
+func (stage *Stage) peer(w *worker) *peer {
+	if stage.peers[w.id] == nil {
+		stage.peers[w.id] = &peer{}
+	}
+	return stage.peers[w.id]
+}
+
+func (stage *Stage) ableToRun(w *worker) bool {
+	wanted, p := stage.plan.Method, stage.peers[w.id]
+	return (p == nil || !p.declined) && slices.ContainsFunc(w.info.Methods, func(m *pb.MethodVersion) bool {
+		return m.Name == wanted.Name && m.Version == wanted.Version
+	})
+}
+
+func (stage *Stage) openTo(w *worker) bool {
+	p := stage.peers[w.id]
+	return (p == nil || !p.failed) && stage.ableToRun(w)
+}
+
+// BacklogSeconds is the time that one nominal core would need for all the blocks that could be issued now.
+func (s *Scheduler) BacklogSeconds() (seconds float64) {
+	for _, j := range s.jobs {
+		for _, stage := range j.stages {
+			seconds += float64(stage.horizon-stage.free.gaps(span{0, stage.horizon}).size()) * stage.plan.BlockSeconds
+		}
+	}
+	return seconds
+}

@@ -1,0 +1,243 @@
+package sched
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/mehler-mc/mehler/internal/ladder"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+const (
+	maxAttempts = 3
+	// A task is overdue after grace plus slack times its expected length.
+	grace = 5 * time.Second
+	slack = 4
+	// unmeasuredSlowdown allows for the portable kernels until a worker's speed is known.
+	unmeasuredSlowdown = 10
+	planBytesPerSecond = 10e6
+	// An overdue task is cancelled once its blocks are finished elsewhere, or after this many times its patience.
+	overduePatience = 10
+)
+
+type task struct {
+	id      TaskID
+	worker  *worker
+	stage   *Stage
+	missing ranges
+	audit   *audit // set if it repeats finished blocks
+
+	perBlock time.Duration // the worker's expected pace, over all its threads
+	patience time.Duration
+	deadline time.Duration
+	// An overdue task's blocks are free again, but whichever result comes first still counts.
+	overdue bool
+}
+
+func (t *task) holdsLease() bool { return t.audit == nil && !t.overdue }
+
+func duration(seconds float64) time.Duration {
+	return time.Duration(min(seconds, 1e7) * float64(time.Second))
+}
+
+func (s *Scheduler) issue(w *worker, stage *Stage, blocks span, a *audit) {
+	blockSeconds, startSeconds := stage.peer(w).blockSeconds, 0.0
+	planBytes := uint64(len(stage.plan.Detail))
+	if blockSeconds == 0 {
+		blockSeconds = unmeasuredSlowdown * stage.plan.BlockSeconds
+		startSeconds = float64(planBytes+stage.plan.SharedBytes) / planBytesPerSecond
+	}
+	s.lastTask++
+	t := &task{
+		id: s.lastTask, worker: w, stage: stage, missing: ranges{blocks}, audit: a, perBlock: duration(blockSeconds / float64(w.threads)),
+		patience: grace + duration(startSeconds+slack*blockSeconds*float64((blocks.size()+w.threads-1)/w.threads)),
+	}
+	t.deadline = s.now + t.patience
+	w.tasks = append(w.tasks, t)
+	if a == nil {
+		stage.free.remove(blocks)
+		stage.accrue(s.now)
+		stage.leases++
+	}
+	s.actions.Orders = append(s.actions.Orders, Order{w.id, &pb.Order{Kind: &pb.Order_Task{Task: &pb.Task{
+		Id: uint64(t.id), PlanSha256: stage.sha256, Blocks: blocks.proto(),
+		MemoryBytes: 2*planBytes + stage.plan.SharedBytes + w.threads*stage.plan.ThreadBytes,
+	}}}})
+}
+
+// endLease frees the blocks that a task still owes.
+func (s *Scheduler) endLease(t *task) {
+	if t.holdsLease() {
+		t.stage.accrue(s.now)
+		t.stage.leases--
+		for _, blocks := range t.missing {
+			t.stage.release(blocks)
+		}
+	}
+}
+
+func (s *Scheduler) remove(t *task) {
+	s.endLease(t)
+	t.worker.tasks = without(t.worker.tasks, t)
+}
+
+// abandon gives up on a task that is incomplete.
+func (s *Scheduler) abandon(t *task) {
+	s.remove(t)
+	if t.audit != nil && !t.overdue {
+		s.assignAudit(t.stage, t.audit)
+	}
+}
+
+func (s *Scheduler) sendCancel(t *task) {
+	s.actions.Orders = append(s.actions.Orders, Order{t.worker.id, &pb.Order{Kind: &pb.Order_CancelTask{CancelTask: uint64(t.id)}}})
+}
+
+func (s *Scheduler) cancelAll(matches func(*task) bool) {
+	for _, w := range s.workers {
+		for i := len(w.tasks) - 1; i >= 0; i-- {
+			// An overdue task stays, to keep its worker stalled until it answers.
+			if t := w.tasks[i]; matches(t) && !t.overdue {
+				s.sendCancel(t)
+				s.remove(t)
+			}
+		}
+	}
+}
+
+// Tick issues overdue tasks again. It is called about once a second.
+func (s *Scheduler) Tick() {
+	for _, w := range s.workers {
+		for _, t := range slices.Clone(w.tasks) {
+			switch {
+			case !t.overdue && s.now > t.deadline:
+				s.endLease(t)
+				t.overdue = true
+				s.counters.ReissuedTasks++
+				if t.audit != nil {
+					s.assignAudit(t.stage, t.audit)
+				}
+			case t.overdue && (t.useless() || s.now > t.deadline+overduePatience*t.patience):
+				s.sendCancel(t)
+			}
+		}
+	}
+	s.feedAll()
+}
+
+func (t *task) useless() bool {
+	unfinished := func(blocks span) bool { return !t.stage.ledger.finished.contains(blocks) }
+	return t.stage.closed || t.stage.horizon == 0 || !slices.ContainsFunc(t.missing, unfinished)
+}
+
+// Report takes a worker's message. Those about unknown workers or tasks are late, and are ignored.
+func (s *Scheduler) Report(from WorkerID, report *pb.Report) {
+	w := s.byID[from]
+	if w == nil {
+		return
+	}
+	id := TaskID(max(report.GetPartial().GetTask(), report.GetTaskEnd().GetTask()))
+	i := slices.IndexFunc(w.tasks, func(t *task) bool { return t.id == id })
+	switch {
+	case i < 0:
+	case report.GetPartial() != nil:
+		s.takePartial(w.tasks[i], report.GetPartial())
+	default:
+		s.takeEnd(w.tasks[i], report.GetTaskEnd())
+	}
+}
+
+func (s *Scheduler) takePartial(t *task, partial *pb.Partial) {
+	blocks, stage, w := spanOf(partial.Blocks), t.stage, t.worker
+	if blocks.start >= blocks.end || blocks.end > ladder.Top || !t.missing.contains(blocks) {
+		return
+	}
+	if !stage.ledger.accepts(blocks, partial.Tally) {
+		s.sendCancel(t)
+		s.takeEnd(t, &pb.TaskEnd{Reason: pb.TaskEnd_REASON_FAILED, Cause: "it sent a malformed partial"})
+		return
+	}
+	t.missing.remove(blocks)
+	t.deadline = max(t.deadline, s.now+slack*t.perBlock*time.Duration(max(blocks.size(), w.threads)))
+	w.count(s.now, blocks.size())
+	if seconds := partial.ThreadSeconds / float64(blocks.size()); seconds > 0 {
+		// Short partials are noisy, so they move the figure less.
+		p, weight := stage.peer(w), min(1, partial.ThreadSeconds/(taskSeconds*float64(w.threads)))
+		if p.blockSeconds == 0 {
+			weight = 1
+		}
+		p.blockSeconds += weight * (seconds - p.blockSeconds)
+	}
+
+	freed := false
+	switch {
+	case stage.closed:
+	case t.audit == nil:
+		freed = !s.merge(t, blocks, partial.Tally)
+	case !t.overdue:
+		t.audit.second = mustMerge(t.audit.second, partial.Tally)
+	}
+	if len(t.missing) == 0 {
+		s.remove(t)
+		if t.audit != nil && !t.overdue {
+			s.compare(stage, t.audit, w)
+		}
+	}
+	if freed {
+		s.feedAll()
+	}
+	for s.feed(w) {
+	}
+}
+
+func (s *Scheduler) merge(t *task, blocks span, tally *pb.Tally) bool {
+	stage := t.stage
+	if !stage.ledger.merge(blocks, tally) {
+		s.counters.DroppedPartials++
+		if t.holdsLease() {
+			stage.release(blocks)
+		}
+		return false
+	}
+	s.counters.Partials++
+	s.counters.Blocks += blocks.size()
+	stage.free.remove(blocks)
+	stage.served[t.worker.id] = struct{}{}
+	stage.accrue(s.now)
+	if rungs := stage.ledger.climb(stage.activeSeconds); len(rungs) > 0 {
+		stage.rungs = append(stage.rungs, rungs...)
+		s.changed(stage)
+	}
+	s.considerAudit(stage, t.worker, blocks, tally)
+	return true
+}
+
+func (s *Scheduler) takeEnd(t *task, end *pb.TaskEnd) {
+	stage, w := t.stage, t.worker
+	switch end.GetReason() {
+	case pb.TaskEnd_REASON_DECLINED:
+		stage.peer(w).declined = true
+	case pb.TaskEnd_REASON_FAILED:
+		s.counters.FailedTasks++
+		block := t.missing[0].start
+		if stage.failures[block]++; stage.failures[block] >= maxAttempts && stage.failure == "" {
+			stage.failure = fmt.Sprintf("block %d failed %d times, last on worker %s: %s", block, maxAttempts, w.info.Name, end.Cause)
+			s.changed(stage)
+		}
+		stage.peer(w).failed = true
+	default:
+	}
+	s.forgiveIfNoneIsLeft(stage)
+	s.abandon(t)
+	s.feedAll()
+}
+
+// forgiveIfNoneIsLeft lets workers that failed try again. While another could, one broken worker cannot fail a job.
+func (s *Scheduler) forgiveIfNoneIsLeft(stage *Stage) {
+	if !slices.ContainsFunc(s.workers, stage.openTo) {
+		for _, p := range stage.peers {
+			p.failed = false
+		}
+	}
+}

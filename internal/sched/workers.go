@@ -1,0 +1,87 @@
+package sched
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+type worker struct {
+	id      WorkerID
+	info    *pb.WorkerInfo
+	threads uint64
+	tasks   []*task
+	// auditCredit is how many seconds of its work may be run again. It starts at 0, so its first partial is.
+	auditCredit float64
+
+	blocks       uint64
+	recentBlocks float64 // each decays with rateMemory
+	recentAt     time.Duration
+	joined       time.Duration
+}
+
+const rateMemory = 5 * time.Second
+
+// Join adds a worker. One that was already known has lost its connection, and with it its tasks.
+func (s *Scheduler) Join(info *pb.WorkerInfo) {
+	s.Leave(WorkerID(info.Id))
+	w := &worker{id: WorkerID(info.Id), info: info, threads: uint64(max(1, info.Threads)), joined: s.now}
+	s.workers, s.byID[w.id] = append(s.workers, w), w
+	s.threads += w.threads
+	for s.feed(w) {
+	}
+}
+
+// Leave removes a worker, and issues its unfinished blocks again.
+func (s *Scheduler) Leave(id WorkerID) {
+	w := s.byID[id]
+	if w == nil {
+		return
+	}
+	delete(s.byID, id)
+	s.workers = without(s.workers, w)
+	s.threads -= w.threads
+	for _, t := range slices.Clone(w.tasks) {
+		s.abandon(t)
+	}
+	for _, j := range s.jobs {
+		for _, stage := range j.stages {
+			delete(stage.peers, id)
+			if len(stage.failures) > 0 {
+				s.forgiveIfNoneIsLeft(stage)
+			}
+		}
+	}
+	s.feedAll()
+}
+
+// Workers describes the connected workers.
+func (s *Scheduler) Workers() []*pb.WorkerStatus {
+	statuses := make([]*pb.WorkerStatus, len(s.workers))
+	for i, w := range s.workers {
+		w.count(s.now, 0)
+		window := -rateMemory.Seconds() * math.Expm1(-max(s.now-w.joined, time.Second).Seconds()/rateMemory.Seconds())
+		statuses[i] = &pb.WorkerStatus{Info: w.info, Tasks: uint32(len(w.tasks)), Blocks: w.blocks, BlocksPerSecond: w.recentBlocks / window}
+	}
+	return statuses
+}
+
+func (w *worker) count(now time.Duration, blocks uint64) {
+	w.blocks += blocks
+	w.recentBlocks = w.recentBlocks*math.Exp(-(now-w.recentAt).Seconds()/rateMemory.Seconds()) + float64(blocks)
+	w.recentAt = now
+}
+
+// stalled workers get nothing new until they have answered for their overdue tasks.
+func (w *worker) stalled() bool {
+	return slices.ContainsFunc(w.tasks, func(t *task) bool { return t.overdue })
+}
+
+func (w *worker) outstanding() (blocks uint64) {
+	for _, t := range w.tasks {
+		blocks += t.missing.size()
+	}
+	return blocks
+}

@@ -1,0 +1,202 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/mehler-mc/mehler/internal/refusal"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Format is the version of the records that this build writes.
+const Format = 1
+
+// InlineBytes is the most that one field of a head holds in place.
+const InlineBytes = 32 << 10
+
+// Record reads and changes one job's record. It is not safe for concurrent use.
+type Record struct {
+	backend Backend
+	id      string
+	staged  map[Hash][]byte
+
+	// These two describe the backend only while known is true. A write of unknown outcome clears it.
+	known    bool
+	revision Revision
+	stored   map[Hash]bool
+}
+
+// Open returns a handle on a job's record, which need not exist.
+func Open(backend Backend, id string) *Record {
+	return &Record{backend: backend, id: id, staged: map[Hash][]byte{}}
+}
+
+// ID is the job's id.
+func (r *Record) ID() string { return r.id }
+
+// DecodeHead parses a stored head.
+func DecodeHead(data []byte) (*pb.Head, error) {
+	head := &pb.Head{}
+	if err := proto.Unmarshal(data, head); err != nil {
+		return nil, fmt.Errorf("the record is damaged: %w", err)
+	}
+	return head, checkHead(head)
+}
+
+func checkHead(head *pb.Head) error {
+	if head.GetFormat() > Format {
+		return refusal.New("the record has format %d, and this build reads up to %d; upgrade Mehler", head.Format, Format)
+	}
+	if head.GetStatus() == nil || head.Spec == nil || len(head.Goals) == 0 {
+		return errors.New("the record is damaged: its head is incomplete")
+	}
+	return nil
+}
+
+// Head reads the committed head.
+func (r *Record) Head(ctx context.Context) (*pb.Head, error) {
+	data, _, err := r.backend.Head(ctx, r.id)
+	if err != nil {
+		return nil, err
+	}
+	return DecodeHead(data)
+}
+
+// Encode gives equal messages equal bytes.
+func Encode(m proto.Message) []byte {
+	data, err := proto.MarshalOptions{Deterministic: true}.Marshal(m)
+	if err != nil {
+		panic("store: " + err.Error())
+	}
+	return data
+}
+
+// Pack returns a reference to some bytes. Beyond inlineBytes they are written apart, by the next Commit.
+func (r *Record) Pack(data []byte, inlineBytes int) *pb.Blob {
+	if len(data) <= inlineBytes {
+		return &pb.Blob{Content: &pb.Blob_Inline{Inline: data}}
+	}
+	hash := Hash(sha256.Sum256(data))
+	r.staged[hash] = data
+	return &pb.Blob{Content: &pb.Blob_Sha256{Sha256: hash[:]}}
+}
+
+func hashOf(blob *pb.Blob) (hash Hash, apart bool) {
+	copy(hash[:], blob.GetSha256())
+	return hash, blob.GetSha256() != nil
+}
+
+// Bytes returns what a reference stands for. A nil reference stands for no bytes.
+func (r *Record) Bytes(ctx context.Context, blob *pb.Blob) ([]byte, error) {
+	hash, apart := hashOf(blob)
+	if !apart {
+		return blob.GetInline(), nil
+	}
+	if data, ok := r.staged[hash]; ok {
+		return data, nil
+	}
+	data, err := r.backend.Blob(ctx, r.id, hash)
+	if err != nil {
+		return nil, fmt.Errorf("reading part %.6x of the record: %w", hash, err)
+	}
+	if sha256.Sum256(data) != hash {
+		return nil, fmt.Errorf("part %.6x of the record is damaged", hash)
+	}
+	return data, nil
+}
+
+// Load decodes what a reference stands for.
+func (r *Record) Load(ctx context.Context, blob *pb.Blob, into proto.Message) error {
+	data, err := r.Bytes(ctx, blob)
+	if err != nil {
+		return err
+	}
+	return proto.Unmarshal(data, into)
+}
+
+// references lists the blobs that a head needs.
+func (r *Record) references(ctx context.Context, head *pb.Head) ([]*pb.Blob, error) {
+	checkpoint := &pb.Checkpoint{}
+	err := r.Load(ctx, head.Checkpoint, checkpoint)
+	blobs := []*pb.Blob{head.Spec, head.Checkpoint, head.Result}
+	for _, point := range checkpoint.Points {
+		for _, stage := range point.Stages {
+			blobs = append(blobs, stage.Plan, stage.Ladder)
+		}
+	}
+	return slices.DeleteFunc(blobs, func(b *pb.Blob) bool { return b.GetSha256() == nil }), err
+}
+
+// Commit writes the blobs that a head needs, then the head, and drops the blobs that nothing needs any more.
+// The head is absolute state, so after an error the caller simply commits again.
+func (r *Record) Commit(ctx context.Context, head *pb.Head) error {
+	head.Format = Format
+	blobs, err := r.references(ctx, head)
+	if err != nil {
+		return err
+	}
+	needed := map[Hash]bool{}
+	for _, blob := range blobs {
+		hash, _ := hashOf(blob)
+		needed[hash] = true
+	}
+	maps.DeleteFunc(r.staged, func(hash Hash, _ []byte) bool { return !needed[hash] })
+
+	// This process holds the job, so a conflict can only be one of its own earlier writes, landing late.
+	for range 3 {
+		if err = r.write(ctx, head, needed); err == nil {
+			clear(r.staged)
+			return nil
+		}
+		if r.known = false; !errors.Is(err, ErrConflict) {
+			break
+		}
+	}
+	return err
+}
+
+func (r *Record) write(ctx context.Context, head *pb.Head, needed map[Hash]bool) (err error) {
+	if !r.known {
+		// The revision comes first: a late write that drops a listed blob then makes the swap fail.
+		if _, r.revision, err = r.backend.Head(ctx, r.id); err != nil && !errors.Is(err, ErrNotFound) {
+			return err
+		}
+		if r.stored, err = r.backend.Blobs(ctx, r.id); err != nil {
+			return err
+		}
+		r.known = true
+	}
+	for _, hash := range sorted(needed) {
+		if r.stored[hash] {
+			continue
+		}
+		data, ok := r.staged[hash]
+		if !ok {
+			return fmt.Errorf("part %.6x of the record is missing", hash)
+		}
+		if err := r.backend.PutBlob(ctx, r.id, hash, data); err != nil {
+			return err
+		}
+		r.stored[hash] = true
+	}
+	drop := slices.DeleteFunc(sorted(r.stored), func(hash Hash) bool { return needed[hash] })
+	drop = drop[:min(len(drop), MaxDrops)]
+	if r.revision, err = r.backend.Swap(ctx, r.id, r.revision, Encode(head), drop); err != nil {
+		return err
+	}
+	for _, hash := range drop {
+		delete(r.stored, hash)
+	}
+	return nil
+}
+
+func sorted(hashes map[Hash]bool) []Hash {
+	return slices.SortedFunc(maps.Keys(hashes), func(a, b Hash) int { return bytes.Compare(a[:], b[:]) })
+}

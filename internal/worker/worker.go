@@ -1,0 +1,87 @@
+// Package worker runs tasks on a pool of threads. It is the same loop under `mehler run` and in a cluster.
+package worker
+
+import (
+	"context"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/mehler-mc/mehler/internal/estimators"
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/mailbox"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// MaxThreads is far above any machine.
+const MaxThreads = 4096
+
+// drainTime is how long a stopping worker waits for the blocks under way.
+const drainTime = 3 * time.Second
+
+// Link is a worker's connection to a scheduler. Each method is called from one goroutine at a time, except Plan.
+type Link interface {
+	Receive() (*pb.Order, error)
+	Send(*pb.Report) error
+	Plan(ctx context.Context, sha256 []byte) (*pb.Plan, error)
+}
+
+// Worker is one process's threads and memory.
+type Worker struct {
+	Info        *pb.WorkerInfo
+	MemoryBytes uint64
+}
+
+// New returns a worker with a fresh id.
+func New(name string, threads int, memoryBytes uint64) Worker {
+	info := &pb.WorkerInfo{Id: rand.Uint64(), Name: name, Threads: uint32(threads), Kernels: kernel.Name()}
+	for _, e := range estimators.All() {
+		info.Methods = append(info.Methods, e.ID)
+	}
+	return Worker{info, memoryBytes}
+}
+
+// Serve runs the link's tasks until the link fails, or until the context ends and the finished blocks are handed back.
+func (w Worker) Serve(ctx context.Context, link Link) error {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	s := &session{outbox: mailbox.New[*pb.Report](), cache: planCache{limit: w.MemoryBytes}}
+	s.load = func(hash []byte) (*Prepared, error) { return loadPlan(ctx, link, hash) }
+	s.work = sync.NewCond(&s.mu)
+
+	go func() {
+		for {
+			order, err := link.Receive()
+			if err != nil {
+				fail(err)
+				return
+			}
+			s.obey(order)
+		}
+	}()
+	sent := make(chan struct{})
+	go func() {
+		defer close(sent)
+		for report, ok := s.outbox.Take(); ok; report, ok = s.outbox.Take() {
+			if link.Send(report) != nil {
+				return // Receive gives the reason
+			}
+		}
+	}()
+	var threads sync.WaitGroup
+	for range w.Info.Threads {
+		threads.Go(s.runBlocks)
+	}
+
+	<-ctx.Done()
+	s.drain()
+	go func() {
+		threads.Wait()
+		s.outbox.Close()
+	}()
+	select {
+	case <-sent:
+	case <-time.After(drainTime):
+	}
+	return context.Cause(ctx)
+}
