@@ -24,6 +24,8 @@ type Estimate struct {
 	// Bias bounds the error from float32 and the polynomial functions.
 	Bias  float64
 	Exact *float64
+	// Beside holds other figures to read it with, such as a theorem's bound.
+	Beside []*pb.Coordinate
 	// Interval returns the confidence interval, with the bias included.
 	Interval func(*Level) (low, high float64)
 }
@@ -40,6 +42,11 @@ func (e Estimate) Named(name string, at ...*pb.Coordinate) Estimate {
 // Number is a numeric coordinate, such as a value of ρ.
 func Number(name string, value float64) *pb.Coordinate {
 	return &pb.Coordinate{Name: name, Value: &pb.Coordinate_Number{Number: value}}
+}
+
+// Label is a coordinate that is a name, such as that of a set.
+func Label(name, value string) *pb.Coordinate {
+	return &pb.Coordinate{Name: name, Value: &pb.Coordinate_Text{Text: value}}
 }
 
 // Affine returns the estimate of scale·x + shift.
@@ -65,7 +72,7 @@ func Certain(value float64) Estimate {
 // Proto gives the estimate as results hold it.
 func (e Estimate) Proto(level *Level) *pb.Estimate {
 	low, high := e.Interval(level)
-	return &pb.Estimate{Name: e.Name, At: e.At, Value: e.Value, StdError: e.StdError(), Low: low, High: high, Exact: e.Exact}
+	return &pb.Estimate{Name: e.Name, At: e.At, Value: e.Value, StdError: e.StdError(), Low: low, High: high, Exact: e.Exact, Beside: e.Beside}
 }
 
 // Level is a confidence level. It remembers its last quantile, which is slow to compute and usually shared.
@@ -88,6 +95,9 @@ func (l *Level) Student(dof uint64) float64 {
 // Text is a coordinate's value as people read it.
 func Text(c *pb.Coordinate) string {
 	if number, ok := c.Value.(*pb.Coordinate_Number); ok {
+		if x := number.Number; x == math.Trunc(x) && math.Abs(x) < 1e15 {
+			return fmt.Sprint(int64(x))
+		}
 		return fmt.Sprint(number.Number)
 	}
 	return c.GetText()

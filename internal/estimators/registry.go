@@ -7,14 +7,36 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/mehler-mc/mehler/internal/estimators/boolean"
+	"github.com/mehler-mc/mehler/internal/estimators/clwe"
+	"github.com/mehler-mc/mehler/internal/estimators/discrepancy"
+	"github.com/mehler-mc/mehler/internal/estimators/geometry"
+	"github.com/mehler-mc/mehler/internal/estimators/measure"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/estimators/replicability"
 	"github.com/mehler-mc/mehler/internal/estimators/stability"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-var registry = map[string]method.Method{
-	"noise_stability": stability.Method{},
+var registry = join(
+	boolean.Methods,
+	clwe.Methods,
+	discrepancy.Methods,
+	geometry.Methods,
+	measure.Methods,
+	replicability.Methods,
+	stability.Methods,
+)
+
+func join(families ...method.Family) method.Family {
+	all := method.Family{}
+	for _, family := range families {
+		maps.Copy(all, family)
+	}
+	return all
 }
 
 // Estimator is a method with its name and version.
@@ -43,9 +65,34 @@ func ForSpec(spec *pb.JobSpec) (Estimator, error) {
 	message := spec.ProtoReflect()
 	field := message.WhichOneof(message.Descriptor().Oneofs().ByName("estimator"))
 	if field == nil {
-		return Estimator{}, refusal.New("the job names no estimator; add one of: %s", strings.Join(names(), ", "))
+		return Estimator{}, refusal.New("the job names no estimator; add one of: %s", strings.Join(fieldNames(), ", "))
 	}
-	return named(string(field.Name())), nil
+	name := string(field.Name())
+	switch onCube := method.OnCube + name; {
+	case registry[onCube] != nil && (spec.Function != nil || registry[name] == nil):
+		name = onCube
+	case registry[name] == nil:
+		return Estimator{}, refusal.Field(name, "this build lacks the estimator")
+	}
+	e := named(name)
+	for _, subject := range subjects {
+		if message.Has(message.Descriptor().Fields().ByName(subject)) && !slices.Contains(e.Traits().Subjects, string(subject)) {
+			return Estimator{}, refusal.Field(string(subject), "%s does not take it", field.Name())
+		}
+	}
+	return e, nil
+}
+
+// subjects are the fields that say what a job is about. An estimator that does not read one must not ignore it.
+var subjects = []protoreflect.Name{"function", "set", "sets", "baseline", "partition", "gaussian", "dim"}
+
+func fieldNames() []string {
+	fields := names()
+	for i, name := range fields {
+		fields[i] = strings.TrimPrefix(name, method.OnCube)
+	}
+	slices.Sort(fields)
+	return slices.Compact(fields)
 }
 
 // ForPlan returns the estimator that made a plan, if this build has that version of it.

@@ -10,6 +10,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/mehler-mc/mehler/internal/arrays"
 	"github.com/mehler-mc/mehler/internal/estimators"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/store"
@@ -18,10 +19,8 @@ import (
 
 // Limits on a job.
 const (
-	// MaxNumbers bounds all of a job's arrays together.
-	MaxNumbers = 1 << 25
 	// MaxSpecBytes bounds an encoded spec.
-	MaxSpecBytes = 8*MaxNumbers + 1<<20
+	MaxSpecBytes = 8*arrays.MaxNumbers + 1<<20
 
 	maxNameLength            = 200
 	minPriority, maxPriority = 0.001, 1000

@@ -176,11 +176,11 @@ func (p *Pursuit) Checkpoint() *pb.Blob {
 }
 
 func (p *Pursuit) pointResult(stage *Stage) *pb.PointResult {
-	result := &pb.PointResult{StoppedBy: stage.verdict.StoppedBy, Notes: stage.verdict.Notes}
+	result := &pb.PointResult{StoppedBy: stage.verdict.StoppedBy, Notes: slices.Concat(stage.findings.Notes, stage.verdict.Notes), Facts: stage.findings.Facts}
 	if !stage.Plan.Preliminary {
 		result.Samples = stage.rung(stage.judged).GetBlocks() * stage.Plan.SamplesPerBlock
 	}
-	for _, e := range stage.estimates {
+	for _, e := range stage.findings.Estimates {
 		result.Estimates = append(result.Estimates, e.Proto(&p.level))
 	}
 	return result

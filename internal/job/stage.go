@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 
-	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/ladder"
 	"github.com/mehler-mc/mehler/internal/store"
@@ -26,9 +25,9 @@ type Stage struct {
 	packed   int // the rungs that Record.Ladder holds
 	reporter method.Reporter
 
-	judged    int // the rungs that the stop rule has read
-	estimates []estimate.Estimate
-	verdict   Verdict
+	judged   int // the rungs that the stop rule has read
+	findings method.Findings
+	verdict  Verdict
 }
 
 // Plan works out the stage of a point that follows the earlier ones. It gives up, leaving the work to end by itself,
@@ -79,11 +78,11 @@ func (s *Stage) judge(stop *pb.Stop) (err error) {
 	for !s.Stopped() && s.judged < len(s.ladder.Rungs) {
 		rung := s.ladder.Rungs[s.judged]
 		if !s.Plan.Preliminary {
-			if s.estimates, err = s.reporter(rung.Tally); err != nil {
+			if s.findings, err = s.reporter(rung.Tally); err != nil {
 				return err
 			}
 		}
-		s.verdict = Judge(stop, s.Plan, rung, s.estimates)
+		s.verdict = Judge(stop, s.Plan, rung, s.findings.Estimates)
 		s.judged++
 	}
 	return nil

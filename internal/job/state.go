@@ -7,7 +7,11 @@ import (
 )
 
 // StateName is a state as users see it, such as "done".
-func StateName(state pb.State) string { return strings.ToLower(strings.TrimPrefix(state.String(), "STATE_")) }
+func StateName(state pb.State) string {
+	return strings.ToLower(strings.TrimPrefix(state.String(), "STATE_"))
+}
 
 // Ended tells whether there is no point in waiting for a job in this state.
-func Ended(state pb.State) bool { return state != pb.State_STATE_RUNNING && state != pb.State_STATE_PAUSED }
+func Ended(state pb.State) bool {
+	return state != pb.State_STATE_RUNNING && state != pb.State_STATE_PAUSED
+}

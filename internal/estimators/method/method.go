@@ -22,10 +22,18 @@ type Method interface {
 	Reporter(spec *pb.JobSpec, earlier []Stage, plan *pb.Plan) (Reporter, error)
 }
 
+// Family lists methods by the name of their field in a job file.
+type Family map[string]Method
+
+// OnCube prefixes the name of a method for jobs that give a function on the Boolean cube.
+const OnCube = "cube."
+
 // Traits are the fixed facts about a method.
 type Traits struct {
 	// Version changes whenever a plan or a block's bits do.
 	Version uint32
+	// Subjects names those it reads of the job's dim, set, sets, baseline, partition, gaussian and function.
+	Subjects []string
 	// Estimates names all that it reports, and Targets those that a precision stop applies to by default.
 	Estimates, Targets []string
 	DefaultStop        *pb.Stop
@@ -42,8 +50,16 @@ type Stage struct {
 // Runner computes one block's tally, with the same bits on every processor. It belongs to one thread.
 type Runner func(block uint64) (*pb.Tally, error)
 
-// Reporter turns a tally into estimates.
-type Reporter func(*pb.Tally) ([]estimate.Estimate, error)
+// Reporter reads a tally. It is called at every rung.
+type Reporter func(*pb.Tally) (Findings, error)
+
+// Findings are what a tally shows.
+type Findings struct {
+	Estimates []estimate.Estimate
+	Facts     []*pb.Fact
+	// Notes are sentences that a reader needs in order to use the estimates rightly.
+	Notes []string
+}
 
 // UnitsPerBlock is how many independent units of the given cost make a block of about a millisecond.
 func UnitsPerBlock(unitSeconds float64) uint64 { return uint64(max(1, math.Round(1e-3/unitSeconds))) }

@@ -20,10 +20,10 @@ func (Method) Reporter(spec *pb.JobSpec, _ []method.Stage, plan *pb.Plan) (metho
 	field, values := correlations(spec.GetNoiseStability())
 	pairs := float64(detail.PairsPerUnit)
 
-	return func(t *pb.Tally) ([]estimate.Estimate, error) {
+	return func(t *pb.Tally) (method.Findings, error) {
 		totals, err := layout(detail).Read(t)
 		if err != nil {
-			return nil, err
+			return method.Findings{}, err
 		}
 		share := func(value int, bias float64) estimate.Estimate {
 			return estimate.Proportion(estimate.Shares{
@@ -47,6 +47,6 @@ func (Method) Reporter(spec *pb.JobSpec, _ []method.Stage, plan *pb.Plan) (metho
 			inside = estimate.Certain(inside.Value)
 		}
 		inside.Exact = detail.ExactMeasure
-		return slices.Concat(stabilities, sensitivities, []estimate.Estimate{inside.Named(measure)}), nil
+		return method.Findings{Estimates: slices.Concat(stabilities, sensitivities, []estimate.Estimate{inside.Named(measure)})}, nil
 	}, nil
 }

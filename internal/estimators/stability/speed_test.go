@@ -51,11 +51,11 @@ func (s sampler) estimates(start, end uint64) []estimate.Estimate {
 			s.tb.Fatal(err)
 		}
 	}
-	estimates, err := s.report(total)
+	findings, err := s.report(total)
 	if err != nil {
 		s.tb.Fatal(err)
 	}
-	return estimates
+	return findings.Estimates
 }
 
 // BenchmarkCost reports error² × time, which is 2000 or more for plain sampling in a thousand dimensions.

@@ -27,6 +27,9 @@ const (
 	measure     = "measure"
 )
 
+// Methods lists the family.
+var Methods = method.Family{"noise_stability": Method{}}
+
 // Method is noise_stability.
 type Method struct{}
 
@@ -38,6 +41,7 @@ func (Method) Traits() method.Traits {
 	}
 	return method.Traits{
 		Version:     1,
+		Subjects:    []string{"dim", "set"},
 		Estimates:   []string{stability, sensitivity, measure},
 		Targets:     []string{stability},
 		DefaultStop: &pb.Stop{StdError: new(1e-3)},

@@ -37,11 +37,41 @@ type JobSpec struct {
 	Confidence *float64 `protobuf:"fixed64,6,opt,name=confidence,proto3,oneof" json:"confidence,omitempty"`
 	// The job's share of a cluster, relative to other jobs; 1 by default.
 	Priority *float64 `protobuf:"fixed64,7,opt,name=priority,proto3,oneof" json:"priority,omitempty"`
+	// Replaces the standard Gaussian.
+	Gaussian *Gaussian `protobuf:"bytes,8,opt,name=gaussian,proto3" json:"gaussian,omitempty"`
+	// In place of set: sets to evaluate on the same points, by name.
+	Sets map[string]*Set `protobuf:"bytes,9,rep,name=sets,proto3" json:"sets,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The one of sets that differences are taken from.
+	Baseline string `protobuf:"bytes,10,opt,name=baseline,proto3" json:"baseline,omitempty"`
+	// In place of set: more than two labels.
+	Partition *Partition `protobuf:"bytes,11,opt,name=partition,proto3" json:"partition,omitempty"`
+	// In place of set: a function on the cube {−1, 1}^dim.
+	Function *Function `protobuf:"bytes,12,opt,name=function,proto3" json:"function,omitempty"`
+	// Runs the job at many settings, given by dotted path: all combinations of some lists, or a list of settings.
+	Sweep *Sweep `protobuf:"bytes,13,opt,name=sweep,proto3" json:"sweep,omitempty"`
 	// The field's name is the method's name in the registry.
 	//
 	// Types that are valid to be assigned to Estimator:
 	//
 	//	*JobSpec_NoiseStability
+	//	*JobSpec_Measure
+	//	*JobSpec_SurfaceArea
+	//	*JobSpec_ShellDensity
+	//	*JobSpec_CrossSection
+	//	*JobSpec_Hermite
+	//	*JobSpec_WeakLearning
+	//	*JobSpec_Clwe
+	//	*JobSpec_ClweAttack
+	//	*JobSpec_MaxHalfspace
+	//	*JobSpec_KSum
+	//	*JobSpec_AffineDegeneracy
+	//	*JobSpec_Influence
+	//	*JobSpec_Fourier
+	//	*JobSpec_SliceDensity
+	//	*JobSpec_Learn
+	//	*JobSpec_Replicability
+	//	*JobSpec_KneserChains
+	//	*JobSpec_CoverOverlap
 	Estimator     isJobSpec_Estimator `protobuf_oneof:"estimator"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -126,6 +156,48 @@ func (x *JobSpec) GetPriority() float64 {
 	return 0
 }
 
+func (x *JobSpec) GetGaussian() *Gaussian {
+	if x != nil {
+		return x.Gaussian
+	}
+	return nil
+}
+
+func (x *JobSpec) GetSets() map[string]*Set {
+	if x != nil {
+		return x.Sets
+	}
+	return nil
+}
+
+func (x *JobSpec) GetBaseline() string {
+	if x != nil {
+		return x.Baseline
+	}
+	return ""
+}
+
+func (x *JobSpec) GetPartition() *Partition {
+	if x != nil {
+		return x.Partition
+	}
+	return nil
+}
+
+func (x *JobSpec) GetFunction() *Function {
+	if x != nil {
+		return x.Function
+	}
+	return nil
+}
+
+func (x *JobSpec) GetSweep() *Sweep {
+	if x != nil {
+		return x.Sweep
+	}
+	return nil
+}
+
 func (x *JobSpec) GetEstimator() isJobSpec_Estimator {
 	if x != nil {
 		return x.Estimator
@@ -142,6 +214,168 @@ func (x *JobSpec) GetNoiseStability() *NoiseStability {
 	return nil
 }
 
+func (x *JobSpec) GetMeasure() *Measure {
+	if x != nil {
+		if x, ok := x.Estimator.(*JobSpec_Measure); ok {
+			return x.Measure
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetSurfaceArea() *SurfaceArea {
+	if x != nil {
+		if x, ok := x.Estimator.(*JobSpec_SurfaceArea); ok {
+			return x.SurfaceArea
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetShellDensity() *ShellDensity {
+	if x != nil {
+		if x, ok := x.Estimator.(*JobSpec_ShellDensity); ok {
+			return x.ShellDensity
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetCrossSection() *CrossSection {
+	if x != nil {
+		if x, ok := x.Estimator.(*JobSpec_CrossSection); ok {
+			return x.CrossSection
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetHermite() *Hermite {
+	if x != nil {
+		if x, ok := x.Estimator.(*JobSpec_Hermite); ok {
+			return x.Hermite
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetWeakLearning() *WeakLearning {
+	if x != nil {
+		if x, ok := x.Estimator.(*JobSpec_WeakLearning); ok {
+			return x.WeakLearning
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetClwe() *Clwe {
+	if x != nil {
+		if x, ok := x.Estimator.(*JobSpec_Clwe); ok {
+			return x.Clwe
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetClweAttack() *ClweAttack {
+	if x != nil {
+		if x, ok := x.Estimator.(*JobSpec_ClweAttack); ok {
+			return x.ClweAttack
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetMaxHalfspace() *MaxHalfspace {
+	if x != nil {
+		if x, ok := x.Estimator.(*JobSpec_MaxHalfspace); ok {
+			return x.MaxHalfspace
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetKSum() *KSum {
+	if x != nil {
+		if x, ok := x.Estimator.(*JobSpec_KSum); ok {
+			return x.KSum
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetAffineDegeneracy() *AffineDegeneracy {
+	if x != nil {
+		if x, ok := x.Estimator.(*JobSpec_AffineDegeneracy); ok {
+			return x.AffineDegeneracy
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetInfluence() *Influence {
+	if x != nil {
+		if x, ok := x.Estimator.(*JobSpec_Influence); ok {
+			return x.Influence
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetFourier() *Fourier {
+	if x != nil {
+		if x, ok := x.Estimator.(*JobSpec_Fourier); ok {
+			return x.Fourier
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetSliceDensity() *SliceDensity {
+	if x != nil {
+		if x, ok := x.Estimator.(*JobSpec_SliceDensity); ok {
+			return x.SliceDensity
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetLearn() *Learn {
+	if x != nil {
+		if x, ok := x.Estimator.(*JobSpec_Learn); ok {
+			return x.Learn
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetReplicability() *Replicability {
+	if x != nil {
+		if x, ok := x.Estimator.(*JobSpec_Replicability); ok {
+			return x.Replicability
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetKneserChains() *KneserChains {
+	if x != nil {
+		if x, ok := x.Estimator.(*JobSpec_KneserChains); ok {
+			return x.KneserChains
+		}
+	}
+	return nil
+}
+
+func (x *JobSpec) GetCoverOverlap() *CoverOverlap {
+	if x != nil {
+		if x, ok := x.Estimator.(*JobSpec_CoverOverlap); ok {
+			return x.CoverOverlap
+		}
+	}
+	return nil
+}
+
 type isJobSpec_Estimator interface {
 	isJobSpec_Estimator()
 }
@@ -150,7 +384,115 @@ type JobSpec_NoiseStability struct {
 	NoiseStability *NoiseStability `protobuf:"bytes,20,opt,name=noise_stability,json=noiseStability,proto3,oneof"`
 }
 
+type JobSpec_Measure struct {
+	Measure *Measure `protobuf:"bytes,21,opt,name=measure,proto3,oneof"`
+}
+
+type JobSpec_SurfaceArea struct {
+	SurfaceArea *SurfaceArea `protobuf:"bytes,22,opt,name=surface_area,json=surfaceArea,proto3,oneof"`
+}
+
+type JobSpec_ShellDensity struct {
+	ShellDensity *ShellDensity `protobuf:"bytes,23,opt,name=shell_density,json=shellDensity,proto3,oneof"`
+}
+
+type JobSpec_CrossSection struct {
+	CrossSection *CrossSection `protobuf:"bytes,24,opt,name=cross_section,json=crossSection,proto3,oneof"`
+}
+
+type JobSpec_Hermite struct {
+	Hermite *Hermite `protobuf:"bytes,25,opt,name=hermite,proto3,oneof"`
+}
+
+type JobSpec_WeakLearning struct {
+	WeakLearning *WeakLearning `protobuf:"bytes,26,opt,name=weak_learning,json=weakLearning,proto3,oneof"`
+}
+
+type JobSpec_Clwe struct {
+	Clwe *Clwe `protobuf:"bytes,27,opt,name=clwe,proto3,oneof"`
+}
+
+type JobSpec_ClweAttack struct {
+	ClweAttack *ClweAttack `protobuf:"bytes,28,opt,name=clwe_attack,json=clweAttack,proto3,oneof"`
+}
+
+type JobSpec_MaxHalfspace struct {
+	MaxHalfspace *MaxHalfspace `protobuf:"bytes,29,opt,name=max_halfspace,json=maxHalfspace,proto3,oneof"`
+}
+
+type JobSpec_KSum struct {
+	KSum *KSum `protobuf:"bytes,30,opt,name=k_sum,json=kSum,proto3,oneof"`
+}
+
+type JobSpec_AffineDegeneracy struct {
+	AffineDegeneracy *AffineDegeneracy `protobuf:"bytes,31,opt,name=affine_degeneracy,json=affineDegeneracy,proto3,oneof"`
+}
+
+type JobSpec_Influence struct {
+	Influence *Influence `protobuf:"bytes,32,opt,name=influence,proto3,oneof"`
+}
+
+type JobSpec_Fourier struct {
+	Fourier *Fourier `protobuf:"bytes,33,opt,name=fourier,proto3,oneof"`
+}
+
+type JobSpec_SliceDensity struct {
+	SliceDensity *SliceDensity `protobuf:"bytes,34,opt,name=slice_density,json=sliceDensity,proto3,oneof"`
+}
+
+type JobSpec_Learn struct {
+	Learn *Learn `protobuf:"bytes,35,opt,name=learn,proto3,oneof"`
+}
+
+type JobSpec_Replicability struct {
+	Replicability *Replicability `protobuf:"bytes,36,opt,name=replicability,proto3,oneof"`
+}
+
+type JobSpec_KneserChains struct {
+	KneserChains *KneserChains `protobuf:"bytes,37,opt,name=kneser_chains,json=kneserChains,proto3,oneof"`
+}
+
+type JobSpec_CoverOverlap struct {
+	CoverOverlap *CoverOverlap `protobuf:"bytes,38,opt,name=cover_overlap,json=coverOverlap,proto3,oneof"`
+}
+
 func (*JobSpec_NoiseStability) isJobSpec_Estimator() {}
+
+func (*JobSpec_Measure) isJobSpec_Estimator() {}
+
+func (*JobSpec_SurfaceArea) isJobSpec_Estimator() {}
+
+func (*JobSpec_ShellDensity) isJobSpec_Estimator() {}
+
+func (*JobSpec_CrossSection) isJobSpec_Estimator() {}
+
+func (*JobSpec_Hermite) isJobSpec_Estimator() {}
+
+func (*JobSpec_WeakLearning) isJobSpec_Estimator() {}
+
+func (*JobSpec_Clwe) isJobSpec_Estimator() {}
+
+func (*JobSpec_ClweAttack) isJobSpec_Estimator() {}
+
+func (*JobSpec_MaxHalfspace) isJobSpec_Estimator() {}
+
+func (*JobSpec_KSum) isJobSpec_Estimator() {}
+
+func (*JobSpec_AffineDegeneracy) isJobSpec_Estimator() {}
+
+func (*JobSpec_Influence) isJobSpec_Estimator() {}
+
+func (*JobSpec_Fourier) isJobSpec_Estimator() {}
+
+func (*JobSpec_SliceDensity) isJobSpec_Estimator() {}
+
+func (*JobSpec_Learn) isJobSpec_Estimator() {}
+
+func (*JobSpec_Replicability) isJobSpec_Estimator() {}
+
+func (*JobSpec_KneserChains) isJobSpec_Estimator() {}
+
+func (*JobSpec_CoverOverlap) isJobSpec_Estimator() {}
 
 // When to stop: at the first rule that is met.
 type Stop struct {
@@ -284,11 +626,199 @@ func (x *Goal) GetConfidence() float64 {
 	return 0
 }
 
+// A job's points are all the combinations of one setting from each axis. The last axis varies fastest.
+type Sweep struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Axes          []*Axis                `protobuf:"bytes,1,rep,name=axes,proto3" json:"axes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Sweep) Reset() {
+	*x = Sweep{}
+	mi := &file_mehler_v1_job_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Sweep) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Sweep) ProtoMessage() {}
+
+func (x *Sweep) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_job_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Sweep.ProtoReflect.Descriptor instead.
+func (*Sweep) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_job_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Sweep) GetAxes() []*Axis {
+	if x != nil {
+		return x.Axes
+	}
+	return nil
+}
+
+type Axis struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Settings      []*Setting             `protobuf:"bytes,1,rep,name=settings,proto3" json:"settings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Axis) Reset() {
+	*x = Axis{}
+	mi := &file_mehler_v1_job_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Axis) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Axis) ProtoMessage() {}
+
+func (x *Axis) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_job_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Axis.ProtoReflect.Descriptor instead.
+func (*Axis) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_job_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Axis) GetSettings() []*Setting {
+	if x != nil {
+		return x.Settings
+	}
+	return nil
+}
+
+type Setting struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Assignments   []*Assignment          `protobuf:"bytes,1,rep,name=assignments,proto3" json:"assignments,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Setting) Reset() {
+	*x = Setting{}
+	mi := &file_mehler_v1_job_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Setting) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Setting) ProtoMessage() {}
+
+func (x *Setting) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_job_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Setting.ProtoReflect.Descriptor instead.
+func (*Setting) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_job_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Setting) GetAssignments() []*Assignment {
+	if x != nil {
+		return x.Assignments
+	}
+	return nil
+}
+
+// Gives one field a value.
+type Assignment struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The field's dotted path, and the value as results show it.
+	At *Coordinate `protobuf:"bytes,1,opt,name=at,proto3" json:"at,omitempty"`
+	// A job in which only that field is set.
+	Value         *JobSpec `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Assignment) Reset() {
+	*x = Assignment{}
+	mi := &file_mehler_v1_job_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Assignment) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Assignment) ProtoMessage() {}
+
+func (x *Assignment) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_job_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Assignment.ProtoReflect.Descriptor instead.
+func (*Assignment) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_job_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Assignment) GetAt() *Coordinate {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *Assignment) GetValue() *JobSpec {
+	if x != nil {
+		return x.Value
+	}
+	return nil
+}
+
 var File_mehler_v1_job_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_job_proto_rawDesc = "" +
 	"\n" +
-	"\x13mehler/v1/job.proto\x12\tmehler.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x13mehler/v1/set.proto\x1a\x19mehler/v1/stability.proto\"\xcc\x02\n" +
+	"\x13mehler/v1/job.proto\x12\tmehler.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x17mehler/v1/boolean.proto\x1a\x14mehler/v1/clwe.proto\x1a\x1bmehler/v1/discrepancy.proto\x1a\x18mehler/v1/gaussian.proto\x1a\x18mehler/v1/geometry.proto\x1a\x17mehler/v1/measure.proto\x1a\x1dmehler/v1/replicability.proto\x1a\x16mehler/v1/result.proto\x1a\x13mehler/v1/set.proto\x1a\x19mehler/v1/stability.proto\"\xa5\r\n" +
 	"\aJobSpec\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04seed\x18\x02 \x01(\x04R\x04seed\x12\x15\n" +
@@ -298,8 +828,37 @@ const file_mehler_v1_job_proto_rawDesc = "" +
 	"\n" +
 	"confidence\x18\x06 \x01(\x01H\x02R\n" +
 	"confidence\x88\x01\x01\x12\x1f\n" +
-	"\bpriority\x18\a \x01(\x01H\x03R\bpriority\x88\x01\x01\x12D\n" +
-	"\x0fnoise_stability\x18\x14 \x01(\v2\x19.mehler.v1.NoiseStabilityH\x00R\x0enoiseStabilityB\v\n" +
+	"\bpriority\x18\a \x01(\x01H\x03R\bpriority\x88\x01\x01\x12/\n" +
+	"\bgaussian\x18\b \x01(\v2\x13.mehler.v1.GaussianR\bgaussian\x120\n" +
+	"\x04sets\x18\t \x03(\v2\x1c.mehler.v1.JobSpec.SetsEntryR\x04sets\x12\x1a\n" +
+	"\bbaseline\x18\n" +
+	" \x01(\tR\bbaseline\x122\n" +
+	"\tpartition\x18\v \x01(\v2\x14.mehler.v1.PartitionR\tpartition\x12/\n" +
+	"\bfunction\x18\f \x01(\v2\x13.mehler.v1.FunctionR\bfunction\x12&\n" +
+	"\x05sweep\x18\r \x01(\v2\x10.mehler.v1.SweepR\x05sweep\x12D\n" +
+	"\x0fnoise_stability\x18\x14 \x01(\v2\x19.mehler.v1.NoiseStabilityH\x00R\x0enoiseStability\x12.\n" +
+	"\ameasure\x18\x15 \x01(\v2\x12.mehler.v1.MeasureH\x00R\ameasure\x12;\n" +
+	"\fsurface_area\x18\x16 \x01(\v2\x16.mehler.v1.SurfaceAreaH\x00R\vsurfaceArea\x12>\n" +
+	"\rshell_density\x18\x17 \x01(\v2\x17.mehler.v1.ShellDensityH\x00R\fshellDensity\x12>\n" +
+	"\rcross_section\x18\x18 \x01(\v2\x17.mehler.v1.CrossSectionH\x00R\fcrossSection\x12.\n" +
+	"\ahermite\x18\x19 \x01(\v2\x12.mehler.v1.HermiteH\x00R\ahermite\x12>\n" +
+	"\rweak_learning\x18\x1a \x01(\v2\x17.mehler.v1.WeakLearningH\x00R\fweakLearning\x12%\n" +
+	"\x04clwe\x18\x1b \x01(\v2\x0f.mehler.v1.ClweH\x00R\x04clwe\x128\n" +
+	"\vclwe_attack\x18\x1c \x01(\v2\x15.mehler.v1.ClweAttackH\x00R\n" +
+	"clweAttack\x12>\n" +
+	"\rmax_halfspace\x18\x1d \x01(\v2\x17.mehler.v1.MaxHalfspaceH\x00R\fmaxHalfspace\x12&\n" +
+	"\x05k_sum\x18\x1e \x01(\v2\x0f.mehler.v1.KSumH\x00R\x04kSum\x12J\n" +
+	"\x11affine_degeneracy\x18\x1f \x01(\v2\x1b.mehler.v1.AffineDegeneracyH\x00R\x10affineDegeneracy\x124\n" +
+	"\tinfluence\x18  \x01(\v2\x14.mehler.v1.InfluenceH\x00R\tinfluence\x12.\n" +
+	"\afourier\x18! \x01(\v2\x12.mehler.v1.FourierH\x00R\afourier\x12>\n" +
+	"\rslice_density\x18\" \x01(\v2\x17.mehler.v1.SliceDensityH\x00R\fsliceDensity\x12(\n" +
+	"\x05learn\x18# \x01(\v2\x10.mehler.v1.LearnH\x00R\x05learn\x12@\n" +
+	"\rreplicability\x18$ \x01(\v2\x18.mehler.v1.ReplicabilityH\x00R\rreplicability\x12>\n" +
+	"\rkneser_chains\x18% \x01(\v2\x17.mehler.v1.KneserChainsH\x00R\fkneserChains\x12>\n" +
+	"\rcover_overlap\x18& \x01(\v2\x17.mehler.v1.CoverOverlapH\x00R\fcoverOverlap\x1aG\n" +
+	"\tSetsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12$\n" +
+	"\x05value\x18\x02 \x01(\v2\x0e.mehler.v1.SetR\x05value:\x028\x01B\v\n" +
 	"\testimatorB\x06\n" +
 	"\x04_dimB\r\n" +
 	"\v_confidenceB\v\n" +
@@ -319,7 +878,17 @@ const file_mehler_v1_job_proto_rawDesc = "" +
 	"\x04stop\x18\x01 \x01(\v2\x0f.mehler.v1.StopR\x04stop\x12\x1e\n" +
 	"\n" +
 	"confidence\x18\x02 \x01(\x01R\n" +
-	"confidenceB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
+	"confidence\",\n" +
+	"\x05Sweep\x12#\n" +
+	"\x04axes\x18\x01 \x03(\v2\x0f.mehler.v1.AxisR\x04axes\"6\n" +
+	"\x04Axis\x12.\n" +
+	"\bsettings\x18\x01 \x03(\v2\x12.mehler.v1.SettingR\bsettings\"B\n" +
+	"\aSetting\x127\n" +
+	"\vassignments\x18\x01 \x03(\v2\x15.mehler.v1.AssignmentR\vassignments\"]\n" +
+	"\n" +
+	"Assignment\x12%\n" +
+	"\x02at\x18\x01 \x01(\v2\x15.mehler.v1.CoordinateR\x02at\x12(\n" +
+	"\x05value\x18\x02 \x01(\v2\x12.mehler.v1.JobSpecR\x05valueB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
 
 var (
 	file_mehler_v1_job_proto_rawDescOnce sync.Once
@@ -333,26 +902,82 @@ func file_mehler_v1_job_proto_rawDescGZIP() []byte {
 	return file_mehler_v1_job_proto_rawDescData
 }
 
-var file_mehler_v1_job_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_mehler_v1_job_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_mehler_v1_job_proto_goTypes = []any{
 	(*JobSpec)(nil),             // 0: mehler.v1.JobSpec
 	(*Stop)(nil),                // 1: mehler.v1.Stop
 	(*Goal)(nil),                // 2: mehler.v1.Goal
-	(*Set)(nil),                 // 3: mehler.v1.Set
-	(*NoiseStability)(nil),      // 4: mehler.v1.NoiseStability
-	(*durationpb.Duration)(nil), // 5: google.protobuf.Duration
+	(*Sweep)(nil),               // 3: mehler.v1.Sweep
+	(*Axis)(nil),                // 4: mehler.v1.Axis
+	(*Setting)(nil),             // 5: mehler.v1.Setting
+	(*Assignment)(nil),          // 6: mehler.v1.Assignment
+	nil,                         // 7: mehler.v1.JobSpec.SetsEntry
+	(*Set)(nil),                 // 8: mehler.v1.Set
+	(*Gaussian)(nil),            // 9: mehler.v1.Gaussian
+	(*Partition)(nil),           // 10: mehler.v1.Partition
+	(*Function)(nil),            // 11: mehler.v1.Function
+	(*NoiseStability)(nil),      // 12: mehler.v1.NoiseStability
+	(*Measure)(nil),             // 13: mehler.v1.Measure
+	(*SurfaceArea)(nil),         // 14: mehler.v1.SurfaceArea
+	(*ShellDensity)(nil),        // 15: mehler.v1.ShellDensity
+	(*CrossSection)(nil),        // 16: mehler.v1.CrossSection
+	(*Hermite)(nil),             // 17: mehler.v1.Hermite
+	(*WeakLearning)(nil),        // 18: mehler.v1.WeakLearning
+	(*Clwe)(nil),                // 19: mehler.v1.Clwe
+	(*ClweAttack)(nil),          // 20: mehler.v1.ClweAttack
+	(*MaxHalfspace)(nil),        // 21: mehler.v1.MaxHalfspace
+	(*KSum)(nil),                // 22: mehler.v1.KSum
+	(*AffineDegeneracy)(nil),    // 23: mehler.v1.AffineDegeneracy
+	(*Influence)(nil),           // 24: mehler.v1.Influence
+	(*Fourier)(nil),             // 25: mehler.v1.Fourier
+	(*SliceDensity)(nil),        // 26: mehler.v1.SliceDensity
+	(*Learn)(nil),               // 27: mehler.v1.Learn
+	(*Replicability)(nil),       // 28: mehler.v1.Replicability
+	(*KneserChains)(nil),        // 29: mehler.v1.KneserChains
+	(*CoverOverlap)(nil),        // 30: mehler.v1.CoverOverlap
+	(*durationpb.Duration)(nil), // 31: google.protobuf.Duration
+	(*Coordinate)(nil),          // 32: mehler.v1.Coordinate
 }
 var file_mehler_v1_job_proto_depIdxs = []int32{
-	3, // 0: mehler.v1.JobSpec.set:type_name -> mehler.v1.Set
-	1, // 1: mehler.v1.JobSpec.stop:type_name -> mehler.v1.Stop
-	4, // 2: mehler.v1.JobSpec.noise_stability:type_name -> mehler.v1.NoiseStability
-	5, // 3: mehler.v1.Stop.time:type_name -> google.protobuf.Duration
-	1, // 4: mehler.v1.Goal.stop:type_name -> mehler.v1.Stop
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	8,  // 0: mehler.v1.JobSpec.set:type_name -> mehler.v1.Set
+	1,  // 1: mehler.v1.JobSpec.stop:type_name -> mehler.v1.Stop
+	9,  // 2: mehler.v1.JobSpec.gaussian:type_name -> mehler.v1.Gaussian
+	7,  // 3: mehler.v1.JobSpec.sets:type_name -> mehler.v1.JobSpec.SetsEntry
+	10, // 4: mehler.v1.JobSpec.partition:type_name -> mehler.v1.Partition
+	11, // 5: mehler.v1.JobSpec.function:type_name -> mehler.v1.Function
+	3,  // 6: mehler.v1.JobSpec.sweep:type_name -> mehler.v1.Sweep
+	12, // 7: mehler.v1.JobSpec.noise_stability:type_name -> mehler.v1.NoiseStability
+	13, // 8: mehler.v1.JobSpec.measure:type_name -> mehler.v1.Measure
+	14, // 9: mehler.v1.JobSpec.surface_area:type_name -> mehler.v1.SurfaceArea
+	15, // 10: mehler.v1.JobSpec.shell_density:type_name -> mehler.v1.ShellDensity
+	16, // 11: mehler.v1.JobSpec.cross_section:type_name -> mehler.v1.CrossSection
+	17, // 12: mehler.v1.JobSpec.hermite:type_name -> mehler.v1.Hermite
+	18, // 13: mehler.v1.JobSpec.weak_learning:type_name -> mehler.v1.WeakLearning
+	19, // 14: mehler.v1.JobSpec.clwe:type_name -> mehler.v1.Clwe
+	20, // 15: mehler.v1.JobSpec.clwe_attack:type_name -> mehler.v1.ClweAttack
+	21, // 16: mehler.v1.JobSpec.max_halfspace:type_name -> mehler.v1.MaxHalfspace
+	22, // 17: mehler.v1.JobSpec.k_sum:type_name -> mehler.v1.KSum
+	23, // 18: mehler.v1.JobSpec.affine_degeneracy:type_name -> mehler.v1.AffineDegeneracy
+	24, // 19: mehler.v1.JobSpec.influence:type_name -> mehler.v1.Influence
+	25, // 20: mehler.v1.JobSpec.fourier:type_name -> mehler.v1.Fourier
+	26, // 21: mehler.v1.JobSpec.slice_density:type_name -> mehler.v1.SliceDensity
+	27, // 22: mehler.v1.JobSpec.learn:type_name -> mehler.v1.Learn
+	28, // 23: mehler.v1.JobSpec.replicability:type_name -> mehler.v1.Replicability
+	29, // 24: mehler.v1.JobSpec.kneser_chains:type_name -> mehler.v1.KneserChains
+	30, // 25: mehler.v1.JobSpec.cover_overlap:type_name -> mehler.v1.CoverOverlap
+	31, // 26: mehler.v1.Stop.time:type_name -> google.protobuf.Duration
+	1,  // 27: mehler.v1.Goal.stop:type_name -> mehler.v1.Stop
+	4,  // 28: mehler.v1.Sweep.axes:type_name -> mehler.v1.Axis
+	5,  // 29: mehler.v1.Axis.settings:type_name -> mehler.v1.Setting
+	6,  // 30: mehler.v1.Setting.assignments:type_name -> mehler.v1.Assignment
+	32, // 31: mehler.v1.Assignment.at:type_name -> mehler.v1.Coordinate
+	0,  // 32: mehler.v1.Assignment.value:type_name -> mehler.v1.JobSpec
+	8,  // 33: mehler.v1.JobSpec.SetsEntry.value:type_name -> mehler.v1.Set
+	34, // [34:34] is the sub-list for method output_type
+	34, // [34:34] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_job_proto_init() }
@@ -360,10 +985,36 @@ func file_mehler_v1_job_proto_init() {
 	if File_mehler_v1_job_proto != nil {
 		return
 	}
+	file_mehler_v1_boolean_proto_init()
+	file_mehler_v1_clwe_proto_init()
+	file_mehler_v1_discrepancy_proto_init()
+	file_mehler_v1_gaussian_proto_init()
+	file_mehler_v1_geometry_proto_init()
+	file_mehler_v1_measure_proto_init()
+	file_mehler_v1_replicability_proto_init()
+	file_mehler_v1_result_proto_init()
 	file_mehler_v1_set_proto_init()
 	file_mehler_v1_stability_proto_init()
 	file_mehler_v1_job_proto_msgTypes[0].OneofWrappers = []any{
 		(*JobSpec_NoiseStability)(nil),
+		(*JobSpec_Measure)(nil),
+		(*JobSpec_SurfaceArea)(nil),
+		(*JobSpec_ShellDensity)(nil),
+		(*JobSpec_CrossSection)(nil),
+		(*JobSpec_Hermite)(nil),
+		(*JobSpec_WeakLearning)(nil),
+		(*JobSpec_Clwe)(nil),
+		(*JobSpec_ClweAttack)(nil),
+		(*JobSpec_MaxHalfspace)(nil),
+		(*JobSpec_KSum)(nil),
+		(*JobSpec_AffineDegeneracy)(nil),
+		(*JobSpec_Influence)(nil),
+		(*JobSpec_Fourier)(nil),
+		(*JobSpec_SliceDensity)(nil),
+		(*JobSpec_Learn)(nil),
+		(*JobSpec_Replicability)(nil),
+		(*JobSpec_KneserChains)(nil),
+		(*JobSpec_CoverOverlap)(nil),
 	}
 	file_mehler_v1_job_proto_msgTypes[1].OneofWrappers = []any{}
 	type x struct{}
@@ -372,7 +1023,7 @@ func file_mehler_v1_job_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mehler_v1_job_proto_rawDesc), len(file_mehler_v1_job_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

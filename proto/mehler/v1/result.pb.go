@@ -226,8 +226,10 @@ type Result struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Status *Status                `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
 	// Covers each stage's final block count and tally. Empty until the job is done.
-	Digest        string         `protobuf:"bytes,2,opt,name=digest,proto3" json:"digest,omitempty"`
-	Points        []*PointResult `protobuf:"bytes,3,rep,name=points,proto3" json:"points,omitempty"`
+	Digest string         `protobuf:"bytes,2,opt,name=digest,proto3" json:"digest,omitempty"`
+	Points []*PointResult `protobuf:"bytes,3,rep,name=points,proto3" json:"points,omitempty"`
+	// For a finished sweep, the log-log slopes against each swept number.
+	Slopes        []*Estimate `protobuf:"bytes,4,rep,name=slopes,proto3" json:"slopes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -283,13 +285,23 @@ func (x *Result) GetPoints() []*PointResult {
 	return nil
 }
 
+func (x *Result) GetSlopes() []*Estimate {
+	if x != nil {
+		return x.Slopes
+	}
+	return nil
+}
+
 type PointResult struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Samples uint64                 `protobuf:"varint,1,opt,name=samples,proto3" json:"samples,omitempty"`
 	// The rule that ended the point; empty while it runs.
-	StoppedBy     string      `protobuf:"bytes,2,opt,name=stopped_by,json=stoppedBy,proto3" json:"stopped_by,omitempty"`
-	Estimates     []*Estimate `protobuf:"bytes,3,rep,name=estimates,proto3" json:"estimates,omitempty"`
-	Notes         []string    `protobuf:"bytes,4,rep,name=notes,proto3" json:"notes,omitempty"`
+	StoppedBy string      `protobuf:"bytes,2,opt,name=stopped_by,json=stoppedBy,proto3" json:"stopped_by,omitempty"`
+	Estimates []*Estimate `protobuf:"bytes,3,rep,name=estimates,proto3" json:"estimates,omitempty"`
+	Notes     []string    `protobuf:"bytes,4,rep,name=notes,proto3" json:"notes,omitempty"`
+	Facts     []*Fact     `protobuf:"bytes,5,rep,name=facts,proto3" json:"facts,omitempty"`
+	// The swept fields.
+	At            []*Coordinate `protobuf:"bytes,6,rep,name=at,proto3" json:"at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -352,6 +364,90 @@ func (x *PointResult) GetNotes() []string {
 	return nil
 }
 
+func (x *PointResult) GetFacts() []*Fact {
+	if x != nil {
+		return x.Facts
+	}
+	return nil
+}
+
+func (x *PointResult) GetAt() []*Coordinate {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+// Something found or worked out that has no sampling error, such as a witness. It has numbers or texts.
+type Fact struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Name    string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Numbers []float64              `protobuf:"fixed64,2,rep,packed,name=numbers,proto3" json:"numbers,omitempty"`
+	Texts   []string               `protobuf:"bytes,3,rep,name=texts,proto3" json:"texts,omitempty"`
+	// It is a list, even if it has one entry.
+	List          bool `protobuf:"varint,4,opt,name=list,proto3" json:"list,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Fact) Reset() {
+	*x = Fact{}
+	mi := &file_mehler_v1_result_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Fact) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Fact) ProtoMessage() {}
+
+func (x *Fact) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_result_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Fact.ProtoReflect.Descriptor instead.
+func (*Fact) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_result_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Fact) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Fact) GetNumbers() []float64 {
+	if x != nil {
+		return x.Numbers
+	}
+	return nil
+}
+
+func (x *Fact) GetTexts() []string {
+	if x != nil {
+		return x.Texts
+	}
+	return nil
+}
+
+func (x *Fact) GetList() bool {
+	if x != nil {
+		return x.List
+	}
+	return false
+}
+
 type Estimate struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Name     string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -361,14 +457,16 @@ type Estimate struct {
 	Low      float64                `protobuf:"fixed64,5,opt,name=low,proto3" json:"low,omitempty"`
 	High     float64                `protobuf:"fixed64,6,opt,name=high,proto3" json:"high,omitempty"`
 	// The closed form, where there is one.
-	Exact         *float64 `protobuf:"fixed64,7,opt,name=exact,proto3,oneof" json:"exact,omitempty"`
+	Exact *float64 `protobuf:"fixed64,7,opt,name=exact,proto3,oneof" json:"exact,omitempty"`
+	// Other figures to read it beside, such as a theorem's bound.
+	Beside        []*Coordinate `protobuf:"bytes,8,rep,name=beside,proto3" json:"beside,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Estimate) Reset() {
 	*x = Estimate{}
-	mi := &file_mehler_v1_result_proto_msgTypes[3]
+	mi := &file_mehler_v1_result_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -380,7 +478,7 @@ func (x *Estimate) String() string {
 func (*Estimate) ProtoMessage() {}
 
 func (x *Estimate) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_result_proto_msgTypes[3]
+	mi := &file_mehler_v1_result_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -393,7 +491,7 @@ func (x *Estimate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Estimate.ProtoReflect.Descriptor instead.
 func (*Estimate) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_result_proto_rawDescGZIP(), []int{3}
+	return file_mehler_v1_result_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Estimate) GetName() string {
@@ -445,6 +543,13 @@ func (x *Estimate) GetExact() float64 {
 	return 0
 }
 
+func (x *Estimate) GetBeside() []*Coordinate {
+	if x != nil {
+		return x.Beside
+	}
+	return nil
+}
+
 type Coordinate struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -459,7 +564,7 @@ type Coordinate struct {
 
 func (x *Coordinate) Reset() {
 	*x = Coordinate{}
-	mi := &file_mehler_v1_result_proto_msgTypes[4]
+	mi := &file_mehler_v1_result_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -471,7 +576,7 @@ func (x *Coordinate) String() string {
 func (*Coordinate) ProtoMessage() {}
 
 func (x *Coordinate) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_result_proto_msgTypes[4]
+	mi := &file_mehler_v1_result_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -484,7 +589,7 @@ func (x *Coordinate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Coordinate.ProtoReflect.Descriptor instead.
 func (*Coordinate) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_result_proto_rawDescGZIP(), []int{4}
+	return file_mehler_v1_result_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Coordinate) GetName() string {
@@ -553,17 +658,25 @@ const file_mehler_v1_result_proto_rawDesc = "" +
 	"\arefused\x18\n" +
 	" \x01(\bR\arefused\x12\x18\n" +
 	"\asuspect\x18\v \x01(\bR\asuspect\x12\x1a\n" +
-	"\bpriority\x18\f \x01(\x01R\bpriority\"{\n" +
+	"\bpriority\x18\f \x01(\x01R\bpriority\"\xa8\x01\n" +
 	"\x06Result\x12)\n" +
 	"\x06status\x18\x01 \x01(\v2\x11.mehler.v1.StatusR\x06status\x12\x16\n" +
 	"\x06digest\x18\x02 \x01(\tR\x06digest\x12.\n" +
-	"\x06points\x18\x03 \x03(\v2\x16.mehler.v1.PointResultR\x06points\"\x8f\x01\n" +
+	"\x06points\x18\x03 \x03(\v2\x16.mehler.v1.PointResultR\x06points\x12+\n" +
+	"\x06slopes\x18\x04 \x03(\v2\x13.mehler.v1.EstimateR\x06slopes\"\xdd\x01\n" +
 	"\vPointResult\x12\x18\n" +
 	"\asamples\x18\x01 \x01(\x04R\asamples\x12\x1d\n" +
 	"\n" +
 	"stopped_by\x18\x02 \x01(\tR\tstoppedBy\x121\n" +
 	"\testimates\x18\x03 \x03(\v2\x13.mehler.v1.EstimateR\testimates\x12\x14\n" +
-	"\x05notes\x18\x04 \x03(\tR\x05notes\"\xc3\x01\n" +
+	"\x05notes\x18\x04 \x03(\tR\x05notes\x12%\n" +
+	"\x05facts\x18\x05 \x03(\v2\x0f.mehler.v1.FactR\x05facts\x12%\n" +
+	"\x02at\x18\x06 \x03(\v2\x15.mehler.v1.CoordinateR\x02at\"^\n" +
+	"\x04Fact\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
+	"\anumbers\x18\x02 \x03(\x01R\anumbers\x12\x14\n" +
+	"\x05texts\x18\x03 \x03(\tR\x05texts\x12\x12\n" +
+	"\x04list\x18\x04 \x01(\bR\x04list\"\xf2\x01\n" +
 	"\bEstimate\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12%\n" +
 	"\x02at\x18\x02 \x03(\v2\x15.mehler.v1.CoordinateR\x02at\x12\x14\n" +
@@ -571,7 +684,8 @@ const file_mehler_v1_result_proto_rawDesc = "" +
 	"\tstd_error\x18\x04 \x01(\x01R\bstdError\x12\x10\n" +
 	"\x03low\x18\x05 \x01(\x01R\x03low\x12\x12\n" +
 	"\x04high\x18\x06 \x01(\x01R\x04high\x12\x19\n" +
-	"\x05exact\x18\a \x01(\x01H\x00R\x05exact\x88\x01\x01B\b\n" +
+	"\x05exact\x18\a \x01(\x01H\x00R\x05exact\x88\x01\x01\x12-\n" +
+	"\x06beside\x18\b \x03(\v2\x15.mehler.v1.CoordinateR\x06besideB\b\n" +
 	"\x06_exact\"Y\n" +
 	"\n" +
 	"Coordinate\x12\x12\n" +
@@ -602,28 +716,33 @@ func file_mehler_v1_result_proto_rawDescGZIP() []byte {
 }
 
 var file_mehler_v1_result_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_mehler_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_mehler_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_mehler_v1_result_proto_goTypes = []any{
 	(State)(0),                    // 0: mehler.v1.State
 	(*Status)(nil),                // 1: mehler.v1.Status
 	(*Result)(nil),                // 2: mehler.v1.Result
 	(*PointResult)(nil),           // 3: mehler.v1.PointResult
-	(*Estimate)(nil),              // 4: mehler.v1.Estimate
-	(*Coordinate)(nil),            // 5: mehler.v1.Coordinate
-	(*timestamppb.Timestamp)(nil), // 6: google.protobuf.Timestamp
+	(*Fact)(nil),                  // 4: mehler.v1.Fact
+	(*Estimate)(nil),              // 5: mehler.v1.Estimate
+	(*Coordinate)(nil),            // 6: mehler.v1.Coordinate
+	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
 }
 var file_mehler_v1_result_proto_depIdxs = []int32{
-	0, // 0: mehler.v1.Status.state:type_name -> mehler.v1.State
-	6, // 1: mehler.v1.Status.submitted:type_name -> google.protobuf.Timestamp
-	1, // 2: mehler.v1.Result.status:type_name -> mehler.v1.Status
-	3, // 3: mehler.v1.Result.points:type_name -> mehler.v1.PointResult
-	4, // 4: mehler.v1.PointResult.estimates:type_name -> mehler.v1.Estimate
-	5, // 5: mehler.v1.Estimate.at:type_name -> mehler.v1.Coordinate
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	0,  // 0: mehler.v1.Status.state:type_name -> mehler.v1.State
+	7,  // 1: mehler.v1.Status.submitted:type_name -> google.protobuf.Timestamp
+	1,  // 2: mehler.v1.Result.status:type_name -> mehler.v1.Status
+	3,  // 3: mehler.v1.Result.points:type_name -> mehler.v1.PointResult
+	5,  // 4: mehler.v1.Result.slopes:type_name -> mehler.v1.Estimate
+	5,  // 5: mehler.v1.PointResult.estimates:type_name -> mehler.v1.Estimate
+	4,  // 6: mehler.v1.PointResult.facts:type_name -> mehler.v1.Fact
+	6,  // 7: mehler.v1.PointResult.at:type_name -> mehler.v1.Coordinate
+	6,  // 8: mehler.v1.Estimate.at:type_name -> mehler.v1.Coordinate
+	6,  // 9: mehler.v1.Estimate.beside:type_name -> mehler.v1.Coordinate
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_result_proto_init() }
@@ -631,8 +750,8 @@ func file_mehler_v1_result_proto_init() {
 	if File_mehler_v1_result_proto != nil {
 		return
 	}
-	file_mehler_v1_result_proto_msgTypes[3].OneofWrappers = []any{}
-	file_mehler_v1_result_proto_msgTypes[4].OneofWrappers = []any{
+	file_mehler_v1_result_proto_msgTypes[4].OneofWrappers = []any{}
+	file_mehler_v1_result_proto_msgTypes[5].OneofWrappers = []any{
 		(*Coordinate_Number)(nil),
 		(*Coordinate_Text)(nil),
 	}
@@ -642,7 +761,7 @@ func file_mehler_v1_result_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mehler_v1_result_proto_rawDesc), len(file_mehler_v1_result_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

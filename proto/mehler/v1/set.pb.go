@@ -21,59 +21,6 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// A matrix, row by row. Job files give a list of rows or the path of a file.
-type Matrix struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Columns       uint64                 `protobuf:"varint,1,opt,name=columns,proto3" json:"columns,omitempty"`
-	Values        []float64              `protobuf:"fixed64,2,rep,packed,name=values,proto3" json:"values,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Matrix) Reset() {
-	*x = Matrix{}
-	mi := &file_mehler_v1_set_proto_msgTypes[0]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Matrix) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Matrix) ProtoMessage() {}
-
-func (x *Matrix) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[0]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Matrix.ProtoReflect.Descriptor instead.
-func (*Matrix) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{0}
-}
-
-func (x *Matrix) GetColumns() uint64 {
-	if x != nil {
-		return x.Columns
-	}
-	return 0
-}
-
-func (x *Matrix) GetValues() []float64 {
-	if x != nil {
-		return x.Values
-	}
-	return nil
-}
-
 // A subset of R^dim.
 type Set struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -96,7 +43,7 @@ type Set struct {
 
 func (x *Set) Reset() {
 	*x = Set{}
-	mi := &file_mehler_v1_set_proto_msgTypes[1]
+	mi := &file_mehler_v1_set_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -108,7 +55,7 @@ func (x *Set) String() string {
 func (*Set) ProtoMessage() {}
 
 func (x *Set) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[1]
+	mi := &file_mehler_v1_set_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -121,7 +68,7 @@ func (x *Set) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Set.ProtoReflect.Descriptor instead.
 func (*Set) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{1}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Set) GetKind() isSet_Kind {
@@ -299,7 +246,7 @@ type Halfspace struct {
 
 func (x *Halfspace) Reset() {
 	*x = Halfspace{}
-	mi := &file_mehler_v1_set_proto_msgTypes[2]
+	mi := &file_mehler_v1_set_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -311,7 +258,7 @@ func (x *Halfspace) String() string {
 func (*Halfspace) ProtoMessage() {}
 
 func (x *Halfspace) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[2]
+	mi := &file_mehler_v1_set_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -324,7 +271,7 @@ func (x *Halfspace) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Halfspace.ProtoReflect.Descriptor instead.
 func (*Halfspace) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{2}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Halfspace) GetNormal() []float64 {
@@ -362,7 +309,7 @@ type Slab struct {
 
 func (x *Slab) Reset() {
 	*x = Slab{}
-	mi := &file_mehler_v1_set_proto_msgTypes[3]
+	mi := &file_mehler_v1_set_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -374,7 +321,7 @@ func (x *Slab) String() string {
 func (*Slab) ProtoMessage() {}
 
 func (x *Slab) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[3]
+	mi := &file_mehler_v1_set_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -387,7 +334,7 @@ func (x *Slab) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Slab.ProtoReflect.Descriptor instead.
 func (*Slab) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{3}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Slab) GetNormal() []float64 {
@@ -423,7 +370,7 @@ type Cube struct {
 
 func (x *Cube) Reset() {
 	*x = Cube{}
-	mi := &file_mehler_v1_set_proto_msgTypes[4]
+	mi := &file_mehler_v1_set_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -435,7 +382,7 @@ func (x *Cube) String() string {
 func (*Cube) ProtoMessage() {}
 
 func (x *Cube) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[4]
+	mi := &file_mehler_v1_set_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -448,7 +395,7 @@ func (x *Cube) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cube.ProtoReflect.Descriptor instead.
 func (*Cube) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{4}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Cube) GetHalfWidth() float64 {
@@ -477,7 +424,7 @@ type Ball struct {
 
 func (x *Ball) Reset() {
 	*x = Ball{}
-	mi := &file_mehler_v1_set_proto_msgTypes[5]
+	mi := &file_mehler_v1_set_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -489,7 +436,7 @@ func (x *Ball) String() string {
 func (*Ball) ProtoMessage() {}
 
 func (x *Ball) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[5]
+	mi := &file_mehler_v1_set_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -502,7 +449,7 @@ func (x *Ball) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ball.ProtoReflect.Descriptor instead.
 func (*Ball) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{5}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Ball) GetRadius() float64 {
@@ -530,7 +477,7 @@ type LpBall struct {
 
 func (x *LpBall) Reset() {
 	*x = LpBall{}
-	mi := &file_mehler_v1_set_proto_msgTypes[6]
+	mi := &file_mehler_v1_set_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -542,7 +489,7 @@ func (x *LpBall) String() string {
 func (*LpBall) ProtoMessage() {}
 
 func (x *LpBall) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[6]
+	mi := &file_mehler_v1_set_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -555,7 +502,7 @@ func (x *LpBall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LpBall.ProtoReflect.Descriptor instead.
 func (*LpBall) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{6}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *LpBall) GetP() float64 {
@@ -583,7 +530,7 @@ type Box struct {
 
 func (x *Box) Reset() {
 	*x = Box{}
-	mi := &file_mehler_v1_set_proto_msgTypes[7]
+	mi := &file_mehler_v1_set_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -595,7 +542,7 @@ func (x *Box) String() string {
 func (*Box) ProtoMessage() {}
 
 func (x *Box) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[7]
+	mi := &file_mehler_v1_set_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -608,7 +555,7 @@ func (x *Box) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Box.ProtoReflect.Descriptor instead.
 func (*Box) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{7}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Box) GetLower() []float64 {
@@ -636,7 +583,7 @@ type Polytope struct {
 
 func (x *Polytope) Reset() {
 	*x = Polytope{}
-	mi := &file_mehler_v1_set_proto_msgTypes[8]
+	mi := &file_mehler_v1_set_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -648,7 +595,7 @@ func (x *Polytope) String() string {
 func (*Polytope) ProtoMessage() {}
 
 func (x *Polytope) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[8]
+	mi := &file_mehler_v1_set_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -661,7 +608,7 @@ func (x *Polytope) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Polytope.ProtoReflect.Descriptor instead.
 func (*Polytope) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{8}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Polytope) GetA() *Matrix {
@@ -693,7 +640,7 @@ type RandomSlabs struct {
 
 func (x *RandomSlabs) Reset() {
 	*x = RandomSlabs{}
-	mi := &file_mehler_v1_set_proto_msgTypes[9]
+	mi := &file_mehler_v1_set_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -705,7 +652,7 @@ func (x *RandomSlabs) String() string {
 func (*RandomSlabs) ProtoMessage() {}
 
 func (x *RandomSlabs) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[9]
+	mi := &file_mehler_v1_set_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -718,7 +665,7 @@ func (x *RandomSlabs) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RandomSlabs.ProtoReflect.Descriptor instead.
 func (*RandomSlabs) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{9}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *RandomSlabs) GetCount() uint64 {
@@ -764,7 +711,7 @@ type RandomHalfspaces struct {
 
 func (x *RandomHalfspaces) Reset() {
 	*x = RandomHalfspaces{}
-	mi := &file_mehler_v1_set_proto_msgTypes[10]
+	mi := &file_mehler_v1_set_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -776,7 +723,7 @@ func (x *RandomHalfspaces) String() string {
 func (*RandomHalfspaces) ProtoMessage() {}
 
 func (x *RandomHalfspaces) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[10]
+	mi := &file_mehler_v1_set_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -789,7 +736,7 @@ func (x *RandomHalfspaces) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RandomHalfspaces.ProtoReflect.Descriptor instead.
 func (*RandomHalfspaces) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{10}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *RandomHalfspaces) GetCount() uint64 {
@@ -830,7 +777,7 @@ type SignProduct struct {
 
 func (x *SignProduct) Reset() {
 	*x = SignProduct{}
-	mi := &file_mehler_v1_set_proto_msgTypes[11]
+	mi := &file_mehler_v1_set_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -842,7 +789,7 @@ func (x *SignProduct) String() string {
 func (*SignProduct) ProtoMessage() {}
 
 func (x *SignProduct) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[11]
+	mi := &file_mehler_v1_set_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -855,7 +802,7 @@ func (x *SignProduct) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SignProduct.ProtoReflect.Descriptor instead.
 func (*SignProduct) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{11}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *SignProduct) GetCount() uint64 {
@@ -879,7 +826,7 @@ type Shape struct {
 
 func (x *Shape) Reset() {
 	*x = Shape{}
-	mi := &file_mehler_v1_set_proto_msgTypes[12]
+	mi := &file_mehler_v1_set_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -891,7 +838,7 @@ func (x *Shape) String() string {
 func (*Shape) ProtoMessage() {}
 
 func (x *Shape) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[12]
+	mi := &file_mehler_v1_set_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -904,7 +851,7 @@ func (x *Shape) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shape.ProtoReflect.Descriptor instead.
 func (*Shape) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{12}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Shape) GetKind() isShape_Kind {
@@ -970,7 +917,7 @@ type Facets struct {
 
 func (x *Facets) Reset() {
 	*x = Facets{}
-	mi := &file_mehler_v1_set_proto_msgTypes[13]
+	mi := &file_mehler_v1_set_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -982,7 +929,7 @@ func (x *Facets) String() string {
 func (*Facets) ProtoMessage() {}
 
 func (x *Facets) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[13]
+	mi := &file_mehler_v1_set_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -995,7 +942,7 @@ func (x *Facets) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Facets.ProtoReflect.Descriptor instead.
 func (*Facets) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{13}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Facets) GetCount() uint64 {
@@ -1078,7 +1025,7 @@ type ListedNormals struct {
 
 func (x *ListedNormals) Reset() {
 	*x = ListedNormals{}
-	mi := &file_mehler_v1_set_proto_msgTypes[14]
+	mi := &file_mehler_v1_set_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1090,7 +1037,7 @@ func (x *ListedNormals) String() string {
 func (*ListedNormals) ProtoMessage() {}
 
 func (x *ListedNormals) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[14]
+	mi := &file_mehler_v1_set_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1103,7 +1050,7 @@ func (x *ListedNormals) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListedNormals.ProtoReflect.Descriptor instead.
 func (*ListedNormals) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{14}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ListedNormals) GetRank() uint64 {
@@ -1130,7 +1077,7 @@ type RandomNormals struct {
 
 func (x *RandomNormals) Reset() {
 	*x = RandomNormals{}
-	mi := &file_mehler_v1_set_proto_msgTypes[15]
+	mi := &file_mehler_v1_set_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1142,7 +1089,7 @@ func (x *RandomNormals) String() string {
 func (*RandomNormals) ProtoMessage() {}
 
 func (x *RandomNormals) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[15]
+	mi := &file_mehler_v1_set_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1155,7 +1102,7 @@ func (x *RandomNormals) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RandomNormals.ProtoReflect.Descriptor instead.
 func (*RandomNormals) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{15}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *RandomNormals) GetDim() uint64 {
@@ -1186,7 +1133,7 @@ type NormBall struct {
 
 func (x *NormBall) Reset() {
 	*x = NormBall{}
-	mi := &file_mehler_v1_set_proto_msgTypes[16]
+	mi := &file_mehler_v1_set_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1198,7 +1145,7 @@ func (x *NormBall) String() string {
 func (*NormBall) ProtoMessage() {}
 
 func (x *NormBall) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[16]
+	mi := &file_mehler_v1_set_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1211,7 +1158,7 @@ func (x *NormBall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NormBall.ProtoReflect.Descriptor instead.
 func (*NormBall) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{16}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *NormBall) GetDim() uint64 {
@@ -1254,7 +1201,7 @@ type CurvePoint struct {
 
 func (x *CurvePoint) Reset() {
 	*x = CurvePoint{}
-	mi := &file_mehler_v1_set_proto_msgTypes[17]
+	mi := &file_mehler_v1_set_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1266,7 +1213,7 @@ func (x *CurvePoint) String() string {
 func (*CurvePoint) ProtoMessage() {}
 
 func (x *CurvePoint) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[17]
+	mi := &file_mehler_v1_set_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1279,7 +1226,7 @@ func (x *CurvePoint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CurvePoint.ProtoReflect.Descriptor instead.
 func (*CurvePoint) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{17}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *CurvePoint) GetA() float32 {
@@ -1303,14 +1250,47 @@ func (x *CurvePoint) GetThreshold() float32 {
 	return 0
 }
 
+type Partition struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Partition) Reset() {
+	*x = Partition{}
+	mi := &file_mehler_v1_set_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Partition) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Partition) ProtoMessage() {}
+
+func (x *Partition) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_set_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Partition.ProtoReflect.Descriptor instead.
+func (*Partition) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{17}
+}
+
 var File_mehler_v1_set_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_set_proto_rawDesc = "" +
 	"\n" +
-	"\x13mehler/v1/set.proto\x12\tmehler.v1\":\n" +
-	"\x06Matrix\x12\x18\n" +
-	"\acolumns\x18\x01 \x01(\x04R\acolumns\x12\x16\n" +
-	"\x06values\x18\x02 \x03(\x01R\x06values\"\x83\x04\n" +
+	"\x13mehler/v1/set.proto\x12\tmehler.v1\x1a\x16mehler/v1/arrays.proto\"\x83\x04\n" +
 	"\x03Set\x124\n" +
 	"\thalfspace\x18\x01 \x01(\v2\x14.mehler.v1.HalfspaceH\x00R\thalfspace\x12%\n" +
 	"\x04slab\x18\x02 \x01(\v2\x0f.mehler.v1.SlabH\x00R\x04slab\x12%\n" +
@@ -1411,7 +1391,8 @@ const file_mehler_v1_set_proto_rawDesc = "" +
 	"CurvePoint\x12\f\n" +
 	"\x01a\x18\x01 \x01(\x02R\x01a\x12\f\n" +
 	"\x01b\x18\x02 \x01(\x02R\x01b\x12\x1c\n" +
-	"\tthreshold\x18\x03 \x01(\x02R\tthresholdB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
+	"\tthreshold\x18\x03 \x01(\x02R\tthreshold\"\v\n" +
+	"\tPartitionB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
 
 var (
 	file_mehler_v1_set_proto_rawDescOnce sync.Once
@@ -1427,41 +1408,42 @@ func file_mehler_v1_set_proto_rawDescGZIP() []byte {
 
 var file_mehler_v1_set_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_mehler_v1_set_proto_goTypes = []any{
-	(*Matrix)(nil),           // 0: mehler.v1.Matrix
-	(*Set)(nil),              // 1: mehler.v1.Set
-	(*Halfspace)(nil),        // 2: mehler.v1.Halfspace
-	(*Slab)(nil),             // 3: mehler.v1.Slab
-	(*Cube)(nil),             // 4: mehler.v1.Cube
-	(*Ball)(nil),             // 5: mehler.v1.Ball
-	(*LpBall)(nil),           // 6: mehler.v1.LpBall
-	(*Box)(nil),              // 7: mehler.v1.Box
-	(*Polytope)(nil),         // 8: mehler.v1.Polytope
-	(*RandomSlabs)(nil),      // 9: mehler.v1.RandomSlabs
-	(*RandomHalfspaces)(nil), // 10: mehler.v1.RandomHalfspaces
-	(*SignProduct)(nil),      // 11: mehler.v1.SignProduct
-	(*Shape)(nil),            // 12: mehler.v1.Shape
-	(*Facets)(nil),           // 13: mehler.v1.Facets
-	(*ListedNormals)(nil),    // 14: mehler.v1.ListedNormals
-	(*RandomNormals)(nil),    // 15: mehler.v1.RandomNormals
-	(*NormBall)(nil),         // 16: mehler.v1.NormBall
-	(*CurvePoint)(nil),       // 17: mehler.v1.CurvePoint
+	(*Set)(nil),              // 0: mehler.v1.Set
+	(*Halfspace)(nil),        // 1: mehler.v1.Halfspace
+	(*Slab)(nil),             // 2: mehler.v1.Slab
+	(*Cube)(nil),             // 3: mehler.v1.Cube
+	(*Ball)(nil),             // 4: mehler.v1.Ball
+	(*LpBall)(nil),           // 5: mehler.v1.LpBall
+	(*Box)(nil),              // 6: mehler.v1.Box
+	(*Polytope)(nil),         // 7: mehler.v1.Polytope
+	(*RandomSlabs)(nil),      // 8: mehler.v1.RandomSlabs
+	(*RandomHalfspaces)(nil), // 9: mehler.v1.RandomHalfspaces
+	(*SignProduct)(nil),      // 10: mehler.v1.SignProduct
+	(*Shape)(nil),            // 11: mehler.v1.Shape
+	(*Facets)(nil),           // 12: mehler.v1.Facets
+	(*ListedNormals)(nil),    // 13: mehler.v1.ListedNormals
+	(*RandomNormals)(nil),    // 14: mehler.v1.RandomNormals
+	(*NormBall)(nil),         // 15: mehler.v1.NormBall
+	(*CurvePoint)(nil),       // 16: mehler.v1.CurvePoint
+	(*Partition)(nil),        // 17: mehler.v1.Partition
+	(*Matrix)(nil),           // 18: mehler.v1.Matrix
 }
 var file_mehler_v1_set_proto_depIdxs = []int32{
-	2,  // 0: mehler.v1.Set.halfspace:type_name -> mehler.v1.Halfspace
-	3,  // 1: mehler.v1.Set.slab:type_name -> mehler.v1.Slab
-	4,  // 2: mehler.v1.Set.cube:type_name -> mehler.v1.Cube
-	5,  // 3: mehler.v1.Set.ball:type_name -> mehler.v1.Ball
-	6,  // 4: mehler.v1.Set.lp_ball:type_name -> mehler.v1.LpBall
-	7,  // 5: mehler.v1.Set.box:type_name -> mehler.v1.Box
-	8,  // 6: mehler.v1.Set.polytope:type_name -> mehler.v1.Polytope
-	9,  // 7: mehler.v1.Set.random_slabs:type_name -> mehler.v1.RandomSlabs
-	10, // 8: mehler.v1.Set.random_halfspaces:type_name -> mehler.v1.RandomHalfspaces
-	11, // 9: mehler.v1.Set.sign_product:type_name -> mehler.v1.SignProduct
-	0,  // 10: mehler.v1.Polytope.a:type_name -> mehler.v1.Matrix
-	13, // 11: mehler.v1.Shape.facets:type_name -> mehler.v1.Facets
-	16, // 12: mehler.v1.Shape.norm_ball:type_name -> mehler.v1.NormBall
-	14, // 13: mehler.v1.Facets.listed:type_name -> mehler.v1.ListedNormals
-	15, // 14: mehler.v1.Facets.random:type_name -> mehler.v1.RandomNormals
+	1,  // 0: mehler.v1.Set.halfspace:type_name -> mehler.v1.Halfspace
+	2,  // 1: mehler.v1.Set.slab:type_name -> mehler.v1.Slab
+	3,  // 2: mehler.v1.Set.cube:type_name -> mehler.v1.Cube
+	4,  // 3: mehler.v1.Set.ball:type_name -> mehler.v1.Ball
+	5,  // 4: mehler.v1.Set.lp_ball:type_name -> mehler.v1.LpBall
+	6,  // 5: mehler.v1.Set.box:type_name -> mehler.v1.Box
+	7,  // 6: mehler.v1.Set.polytope:type_name -> mehler.v1.Polytope
+	8,  // 7: mehler.v1.Set.random_slabs:type_name -> mehler.v1.RandomSlabs
+	9,  // 8: mehler.v1.Set.random_halfspaces:type_name -> mehler.v1.RandomHalfspaces
+	10, // 9: mehler.v1.Set.sign_product:type_name -> mehler.v1.SignProduct
+	18, // 10: mehler.v1.Polytope.a:type_name -> mehler.v1.Matrix
+	12, // 11: mehler.v1.Shape.facets:type_name -> mehler.v1.Facets
+	15, // 12: mehler.v1.Shape.norm_ball:type_name -> mehler.v1.NormBall
+	13, // 13: mehler.v1.Facets.listed:type_name -> mehler.v1.ListedNormals
+	14, // 14: mehler.v1.Facets.random:type_name -> mehler.v1.RandomNormals
 	15, // [15:15] is the sub-list for method output_type
 	15, // [15:15] is the sub-list for method input_type
 	15, // [15:15] is the sub-list for extension type_name
@@ -1474,7 +1456,8 @@ func file_mehler_v1_set_proto_init() {
 	if File_mehler_v1_set_proto != nil {
 		return
 	}
-	file_mehler_v1_set_proto_msgTypes[1].OneofWrappers = []any{
+	file_mehler_v1_arrays_proto_init()
+	file_mehler_v1_set_proto_msgTypes[0].OneofWrappers = []any{
 		(*Set_Halfspace)(nil),
 		(*Set_Slab)(nil),
 		(*Set_Cube)(nil),
@@ -1486,19 +1469,19 @@ func file_mehler_v1_set_proto_init() {
 		(*Set_RandomHalfspaces)(nil),
 		(*Set_SignProduct)(nil),
 	}
+	file_mehler_v1_set_proto_msgTypes[1].OneofWrappers = []any{}
 	file_mehler_v1_set_proto_msgTypes[2].OneofWrappers = []any{}
 	file_mehler_v1_set_proto_msgTypes[3].OneofWrappers = []any{}
 	file_mehler_v1_set_proto_msgTypes[4].OneofWrappers = []any{}
 	file_mehler_v1_set_proto_msgTypes[5].OneofWrappers = []any{}
-	file_mehler_v1_set_proto_msgTypes[6].OneofWrappers = []any{}
+	file_mehler_v1_set_proto_msgTypes[8].OneofWrappers = []any{}
 	file_mehler_v1_set_proto_msgTypes[9].OneofWrappers = []any{}
 	file_mehler_v1_set_proto_msgTypes[10].OneofWrappers = []any{}
-	file_mehler_v1_set_proto_msgTypes[11].OneofWrappers = []any{}
-	file_mehler_v1_set_proto_msgTypes[12].OneofWrappers = []any{
+	file_mehler_v1_set_proto_msgTypes[11].OneofWrappers = []any{
 		(*Shape_Facets)(nil),
 		(*Shape_NormBall)(nil),
 	}
-	file_mehler_v1_set_proto_msgTypes[13].OneofWrappers = []any{
+	file_mehler_v1_set_proto_msgTypes[12].OneofWrappers = []any{
 		(*Facets_Listed)(nil),
 		(*Facets_Random)(nil),
 	}

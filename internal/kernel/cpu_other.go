@@ -2,4 +2,4 @@
 
 package kernel
 
-func fastest() kernels { return portable }
+const useAVX2 = false

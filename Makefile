@@ -1,0 +1,44 @@
+# build, test and demo need only Go and make.
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+LDFLAGS := -s -w -X github.com/mehler-mc/mehler/internal/command.version=$(VERSION)
+TOOLS ?= $(CURDIR)/.tools
+export CGO_ENABLED := 0
+export PATH := $(TOOLS):$(PATH)
+
+.PHONY: build test lint generate tools
+
+build:
+	go build -ldflags '$(LDFLAGS)' -o bin/mehler ./cmd/mehler
+	go build -ldflags '$(LDFLAGS)' -o bin/mehler-coordinator ./cmd/coordinator
+	go build -ldflags '$(LDFLAGS)' -o bin/mehler-worker ./cmd/worker
+
+test:
+	go test ./...
+
+tools: $(TOOLS)/buf $(TOOLS)/protoc-gen-go $(TOOLS)/protoc-gen-go-grpc $(TOOLS)/golangci-lint
+
+# The tools stay out of go.mod, where they would raise the product's own dependencies.
+$(TOOLS)/buf:
+	GOBIN=$(TOOLS) go install github.com/bufbuild/buf/cmd/buf@v1.75.0
+$(TOOLS)/protoc-gen-go:
+	GOBIN=$(TOOLS) go install google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12
+$(TOOLS)/protoc-gen-go-grpc:
+	GOBIN=$(TOOLS) go install google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2
+$(TOOLS)/golangci-lint:
+	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+generate: tools
+	cd proto && buf format -w && buf generate
+	go generate ./...
+
+GENERATED = find proto internal -type f -exec cksum {} + | sort
+
+lint: tools
+	go vet ./...
+	go vet -tags purego ./internal/kernel/...
+	golangci-lint run ./...
+	cd internal/kernel/gen && go vet ./... && golangci-lint run ./...
+	cd proto && buf lint
+	go mod tidy -diff
+	@before=$$($(GENERATED)); $(MAKE) generate && test "$$before" = "$$($(GENERATED))" || \
+		{ echo 'Generated code was out of date; commit what make generate wrote.'; exit 1; }

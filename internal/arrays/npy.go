@@ -1,0 +1,99 @@
+package arrays
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"strings"
+
+	"codeberg.org/sbinet/npyio/npy"
+	"codeberg.org/sbinet/npyio/npy/float16"
+
+	"github.com/mehler-mc/mehler/internal/refusal"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// npyHeader returns the header and the bytes after it. The library trusts its input, and panics on some.
+func npyHeader(data []byte) (header npy.Header, body []byte, err error) {
+	damaged := refusal.New("its NPY header is damaged")
+	defer func() {
+		if recover() != nil {
+			err = damaged
+		}
+	}()
+	if data[6] > 1 && int(binary.LittleEndian.Uint32(data[8:])) > len(data) {
+		return header, nil, damaged
+	}
+	rest := bytes.NewReader(data)
+	reader, err := npy.NewReader(rest)
+	if err != nil {
+		return header, nil, damaged
+	}
+	return reader.Header, data[len(data)-rest.Len():], nil
+}
+
+// element returns the size of a NumPy type and the function that reads one, or nil if it is not a real number.
+func element(descr string) (int, func([]byte) float64) {
+	var order binary.ByteOrder = binary.LittleEndian
+	if descr = strings.Trim(descr, "'"); strings.HasPrefix(descr, ">") {
+		order = binary.BigEndian
+	}
+	switch strings.TrimLeft(descr, "<>|=") {
+	case "f8":
+		return 8, func(b []byte) float64 { return math.Float64frombits(order.Uint64(b)) }
+	case "f4":
+		return 4, func(b []byte) float64 { return float64(math.Float32frombits(order.Uint32(b))) }
+	case "f2":
+		return 2, func(b []byte) float64 { return float64(float16.Float16Frombits(order.Uint16(b)).Float32()) }
+	case "i8":
+		return 8, func(b []byte) float64 { return float64(int64(order.Uint64(b))) }
+	case "i4":
+		return 4, func(b []byte) float64 { return float64(int32(order.Uint32(b))) }
+	case "i2":
+		return 2, func(b []byte) float64 { return float64(int16(order.Uint16(b))) }
+	case "i1":
+		return 1, func(b []byte) float64 { return float64(int8(b[0])) }
+	case "u8":
+		return 8, func(b []byte) float64 { return float64(order.Uint64(b)) }
+	case "u4":
+		return 4, func(b []byte) float64 { return float64(order.Uint32(b)) }
+	case "u2":
+		return 2, func(b []byte) float64 { return float64(order.Uint16(b)) }
+	case "u1", "b1":
+		return 1, func(b []byte) float64 { return float64(b[0]) }
+	}
+	return 0, nil
+}
+
+func readNPY(data []byte) (*pb.Matrix, error) {
+	header, body, err := npyHeader(data)
+	if err != nil {
+		return nil, err
+	}
+	size, read := element(header.Descr.Type)
+	shape := append([]int{1, 1}, header.Descr.Shape...)
+	rows, columns := shape[len(shape)-2], shape[len(shape)-1]
+	switch {
+	case read == nil:
+		return nil, refusal.New("its type is %.40q; save real numbers, as with astype(float)", header.Descr.Type)
+	case len(header.Descr.Shape) > 2:
+		return nil, refusal.New("it has %d axes, and a matrix has 2", len(header.Descr.Shape))
+	case rows <= 0 || columns <= 0:
+		return nil, refusal.New("it holds no numbers")
+	case rows > MaxNumbers/columns:
+		return nil, tooMany()
+	case len(body) != rows*columns*size:
+		return nil, refusal.New("its header promises %d bytes of data, and it has %d", rows*columns*size, len(body))
+	}
+	rowStep, columnStep := columns*size, size
+	if header.Descr.Fortran {
+		rowStep, columnStep = size, rows*size
+	}
+	m := &pb.Matrix{Columns: uint64(columns), Values: make([]float64, 0, rows*columns)}
+	for i := range rows {
+		for j := range columns {
+			m.Values = append(m.Values, read(body[i*rowStep+j*columnStep:])+0)
+		}
+	}
+	return m, nil
+}

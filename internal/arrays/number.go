@@ -1,0 +1,43 @@
+// Package arrays reads numbers, matrices and tables as people save them.
+package arrays
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mehler-mc/mehler/internal/refusal"
+)
+
+var (
+	groupedDigits = regexp.MustCompile(`(\d)_(\d)`)
+	typedSigns    = strings.NewReplacer("−", "-", "∞", "inf", ".inf", "inf", ".Inf", "inf", ".INF", "inf")
+)
+
+// Plain rewrites a typed number, such as −1_000 or .inf, in the form that strconv and math/big read.
+func Plain(text string) string {
+	return typedSigns.Replace(groupedDigits.ReplaceAllString(strings.TrimSpace(text), "$1$2"))
+}
+
+// Number parses a decimal number or an infinity. Zero has no sign, so that equal jobs have equal bytes.
+func Number(text string) (float64, error) {
+	x, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		x, err = strconv.ParseFloat(Plain(text), 64)
+	}
+	switch {
+	case errors.Is(err, strconv.ErrRange):
+		return 0, refusal.New("%.40q is too large for a 64-bit number", text)
+	case err != nil || x != x:
+		return 0, refusal.New("%.40q is not a number", text)
+	}
+	return x + 0, nil
+}
+
+// Missing tells whether a cell is one of the usual marks for no value.
+func Missing(cell string) bool {
+	marks := []string{"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "missing", "?", "-", "."}
+	return slices.ContainsFunc(marks, func(mark string) bool { return strings.EqualFold(cell, mark) })
+}

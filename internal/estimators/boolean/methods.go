@@ -1,0 +1,7 @@
+// Package boolean is a family of estimators.
+package boolean
+
+import "github.com/mehler-mc/mehler/internal/estimators/method"
+
+// Methods lists the family.
+var Methods = method.Family{}

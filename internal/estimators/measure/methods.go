@@ -1,0 +1,7 @@
+// Package measure is a family of estimators.
+package measure
+
+import "github.com/mehler-mc/mehler/internal/estimators/method"
+
+// Methods lists the family.
+var Methods = method.Family{}

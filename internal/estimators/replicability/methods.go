@@ -1,0 +1,7 @@
+// Package replicability is a family of estimators.
+package replicability
+
+import "github.com/mehler-mc/mehler/internal/estimators/method"
+
+// Methods lists the family.
+var Methods = method.Family{}

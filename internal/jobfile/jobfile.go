@@ -1,0 +1,142 @@
+// Package jobfile reads a job file, and the files that it names, into a job.
+package jobfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/mehler-mc/mehler/internal/arrays"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Limits on what is read.
+const (
+	maxJobFileBytes = 8 << 20
+	// An array of 128 MiB may have a header too.
+	maxInputBytes    = 128<<20 + 1<<16
+	maxAllInputBytes = 2 * maxInputBytes
+	maxDepth         = 64
+	// maxNodes is more than a file within its limit can hold, except through aliases.
+	maxNodes = maxJobFileBytes / 2
+)
+
+// File is a job file that has been read, but not checked against its estimator.
+type File struct {
+	Spec  *pb.JobSpec
+	path  string
+	lines map[string]int // by dotted path
+}
+
+// Read reads the job file at a path, or standard input for "-".
+func Read(path string) (*File, error) {
+	var data []byte
+	var err error
+	if path == "-" {
+		data, err = readAtMost(os.Stdin, 0, maxJobFileBytes)
+	} else {
+		data, err = ReadInput(path, maxJobFileBytes)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return Parse(path, data)
+}
+
+// Parse reads a job file's content. The files that it names are relative to its path.
+func Parse(path string, data []byte) (*File, error) {
+	f := &File{Spec: &pb.JobSpec{}, path: path, lines: map[string]int{}}
+	root, err := parseYAML(data)
+	if err == nil {
+		d := &decoder{folder: filepath.Dir(path), lines: f.lines}
+		err = d.message(root, f.Spec.ProtoReflect(), "")
+	}
+	if err != nil {
+		return nil, f.Locate(err)
+	}
+	return f, nil
+}
+
+// Locate puts the file's name, and the line of the field at fault, before a refusal. It passes other errors through.
+func (f *File) Locate(err error) error {
+	refused, ok := errors.AsType[*refusal.Error](err)
+	if !ok {
+		return err
+	}
+	for field := refused.Field; field != ""; field = field[:max(0, strings.LastIndexAny(field, ".["))] {
+		if line, ok := f.lines[field]; ok {
+			return fmt.Errorf("%s:%d: %w", f.path, line, err)
+		}
+	}
+	return fmt.Errorf("%s: %w", f.path, err)
+}
+
+func parseYAML(data []byte) (*yaml.Node, error) {
+	text, err := arrays.Text(data)
+	if err != nil {
+		return nil, err
+	}
+	var root *yaml.Node
+	for documents := yaml.NewDecoder(strings.NewReader(text)); ; {
+		var document yaml.Node
+		switch err := documents.Decode(&document); {
+		case errors.Is(err, io.EOF) && root == nil:
+			return nil, refusal.New("the file is empty")
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil && strings.Contains(text, "\n\t"):
+			return nil, refusal.New("%s; YAML is indented with spaces, not tabs", strings.TrimPrefix(err.Error(), "yaml: "))
+		case err != nil:
+			return nil, refusal.New("%s", strings.TrimPrefix(err.Error(), "yaml: "))
+		case isNull(document.Content[0]):
+		case root != nil:
+			return nil, refusal.New("line %d begins a second document; a file holds one job", document.Line)
+		default:
+			root = document.Content[0]
+		}
+	}
+}
+
+// ReadInput reads a file that a user named. Any failure is a refusal.
+func ReadInput(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, refuseFile(err)
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, refuseFile(err)
+	}
+	return readAtMost(file, info.Size(), limit)
+}
+
+func readAtMost(r io.Reader, size, limit int64) ([]byte, error) {
+	var content bytes.Buffer
+	if size <= limit {
+		content.Grow(int(size) + bytes.MinRead)
+		var err error
+		if size, err = content.ReadFrom(io.LimitReader(r, limit+1)); err != nil {
+			return nil, refuseFile(err)
+		}
+	}
+	if size > limit {
+		return nil, refusal.New("the file is larger than %d MiB, which is the limit", limit>>20)
+	}
+	return content.Bytes(), nil
+}
+
+func refuseFile(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return refusal.New("%v", err)
+}

@@ -1,0 +1,140 @@
+// Package jobtest runs job files in tests, block by block and without a scheduler.
+// Tests of an estimator use it from their external test package.
+package jobtest
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/job"
+	"github.com/mehler-mc/mehler/internal/jobfile"
+	"github.com/mehler-mc/mehler/internal/ladder"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/store"
+	"github.com/mehler-mc/mehler/internal/tally"
+	"github.com/mehler-mc/mehler/internal/worker"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Sigmas is the tolerance in standard errors. A correct method exceeds it once in ten million comparisons.
+const Sigmas = 5.3
+
+// Must ends the test on an error.
+func Must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// Parse reads a job file's text. The files that it names are relative to the test's folder.
+func Parse(text string) (*job.Job, error) {
+	file, err := jobfile.Parse("job.yaml", []byte(text))
+	if err != nil {
+		return nil, err
+	}
+	return job.New(file.Spec)
+}
+
+// Job is Parse for a job that must be valid.
+func Job(tb testing.TB, text string) *job.Job {
+	tb.Helper()
+	j, err := Parse(text)
+	Must(tb, err)
+	return j
+}
+
+// Result is a finished job.
+type Result struct {
+	*pb.Result
+	tb testing.TB
+}
+
+// Run runs a job to its stop, which must not be a time. The result is the one that `mehler run` gives.
+func Run(tb testing.TB, text string) Result {
+	tb.Helper()
+	result, err := run(tb, text)
+	Must(tb, err)
+	return Result{result, tb}
+}
+
+// Refuses checks that a job is refused, with a message that holds each of the words.
+func Refuses(tb testing.TB, text string, words ...string) {
+	tb.Helper()
+	_, err := run(tb, text)
+	if !refusal.Is(err) || slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(err.Error(), word) }) {
+		tb.Errorf("%.300s\nwanted a refusal with %q, got: %v", text, words, err)
+	}
+}
+
+func run(tb testing.TB, text string) (*pb.Result, error) {
+	tb.Helper()
+	j, err := Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	// Nothing is committed, so the record needs no backend.
+	pursuit, err := job.Pursue(tb.Context(), j, j.Goal, store.Open(nil, j.ID), nil)
+	for point := 0; err == nil && point < pursuit.Points(); {
+		var stage *job.Stage
+		if stage, err = pursuit.Advance(tb.Context(), point); stage == nil {
+			point++
+		} else if err == nil {
+			err = climb(pursuit, stage)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return pursuit.Result(), nil
+}
+
+func climb(pursuit *job.Pursuit, stage *job.Stage) error {
+	prepared, err := worker.Prepare(stage.Plan)
+	for err == nil && !stage.Stopped() {
+		top := stage.Top()
+		next := &pb.Rung{Blocks: min(ladder.Above(top.GetBlocks()), stage.Horizon())}
+		if next.Tally, err = prepared.Run(top.GetBlocks(), next.Blocks); err == nil && top != nil {
+			next.Tally, err = tally.Merge(next.Tally, top.Tally)
+		}
+		if err == nil {
+			stage.Add([]*pb.Rung{next}, nil, next.Blocks, 0)
+			err = pursuit.Judge(stage)
+		}
+	}
+	return err
+}
+
+// Estimate returns the one estimate with a name and all the given coordinates, such as "rho=0.5".
+func (r Result) Estimate(name string, at ...string) *pb.Estimate {
+	r.tb.Helper()
+	var found []*pb.Estimate
+	consider := func(point []*pb.Coordinate, estimates []*pb.Estimate) {
+		for _, e := range estimates {
+			where := " " + estimate.Describe(slices.Concat(point, e.At)) + " "
+			if e.Name == name && !slices.ContainsFunc(at, func(c string) bool { return !strings.Contains(where, " "+c+" ") }) {
+				found = append(found, e)
+			}
+		}
+	}
+	for _, point := range r.Points {
+		consider(point.At, point.Estimates)
+	}
+	consider(nil, r.Slopes)
+	if len(found) != 1 {
+		r.tb.Fatalf("%s at %v is reported %d times", name, at, len(found))
+	}
+	return found[0]
+}
+
+// Expect checks an estimate against the truth, within Sigmas of its own standard error.
+func (r Result) Expect(truth float64, name string, at ...string) {
+	r.tb.Helper()
+	e := r.Estimate(name, at...)
+	if !(math.Abs(e.Value-truth) <= Sigmas*e.StdError+1e-12*math.Abs(truth) && e.Low <= e.Value && e.Value <= e.High) {
+		r.tb.Errorf("%s at %v is %v ± %v in [%v, %v], and the truth is %v", name, at, e.Value, e.StdError, e.Low, e.High, truth)
+	}
+}

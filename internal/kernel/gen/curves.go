@@ -1,0 +1,7 @@
+package main
+
+func init() {
+	families["curves"] = []func(){
+		words, boxMuller, mix, absPow, addAbsRows, sumsAbove, matMulTile, large, pairs, arcs, paint, countFlips,
+	}
+}
