@@ -1,0 +1,126 @@
+package gaussian
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/mehler-mc/mehler/internal/refusal"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// MaxCovariance is the largest dimension of a covariance matrix.
+const MaxCovariance = 4096
+
+// savedWithin is how far a correlation may be from that of a true covariance, as when a file keeps six digits.
+const savedWithin = 1e-5
+
+func checkCovariance(m *pb.Matrix, dim int) error {
+	n := int(min(m.Columns, math.MaxInt32))
+	switch i := slices.IndexFunc(m.Values, notFinite); {
+	case n == 0 || len(m.Values) == 0:
+		return refusal.New("is empty")
+	case len(m.Values) != n*n:
+		return refusal.New("has %d rows and %d columns; it must be square", len(m.Values)/n, n)
+	case n > MaxCovariance:
+		return refusal.New("has %d rows, and the most is %d; for independent coordinates give sigma", n, MaxCovariance)
+	case dim > 0 && n != dim:
+		return refusal.New("has %d rows, but the dimension is %d", n, dim)
+	case i >= 0:
+		return refusal.New("row %d, column %d is %v; it must be finite", i/n+1, i%n+1, m.Values[i])
+	}
+	sigma := deviations(m)
+	for i := range n {
+		if variance := m.Values[i*n+i]; variance < 0 {
+			return refusal.New("is not positive semi-definite: the variance in row %d is %v", i+1, variance)
+		}
+		for j := range i {
+			below, above, most := m.Values[i*n+j], m.Values[j*n+i], sigma[i]*sigma[j]
+			if math.Abs(below-above) > savedWithin*most {
+				return refusal.New("is not symmetric: row %d, column %d is %v, but row %d, column %d is %v", i+1, j+1, below, j+1, i+1, above)
+			}
+			if math.Abs(below) > (1+savedWithin)*most {
+				return refusal.New("is not positive semi-definite: coordinates %d and %d have correlation %.6g", j+1, i+1, below/most)
+			}
+		}
+	}
+	return nil
+}
+
+func deviations(m *pb.Matrix) []float64 {
+	sigma := make([]float64, m.Columns)
+	for i := range sigma {
+		sigma[i] = math.Sqrt(m.Values[i*len(sigma)+i])
+	}
+	return sigma
+}
+
+func isDiagonal(m *pb.Matrix) bool {
+	for i, x := range m.Values {
+		if x != 0 && uint64(i)%(m.Columns+1) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// factorCovariance returns the rows of L. It works on correlations, so that the coordinates' units do not matter.
+func factorCovariance(m *pb.Matrix) (rows [][]float64, rank int, err error) {
+	sigma := deviations(m)
+	n := len(sigma)
+	correlation := func(i, j int) float64 {
+		if sigma[i] == 0 || sigma[j] == 0 {
+			return 0
+		}
+		return (m.Values[i*n+j]/2 + m.Values[j*n+i]/2) / sigma[i] / sigma[j]
+	}
+	// A singular matrix that was rounded on saving has noise for its last pivots, and dividing by them magnifies it.
+	for _, negligible := range []float64{float64(n+16) * 0x1p-50, savedWithin} {
+		rows, rank, rest := pivotedCholesky(n, correlation, negligible)
+		if !explained(rows, rest, correlation, 4*negligible) {
+			continue
+		}
+		for i, row := range rows {
+			floats.Scale(sigma[i], row)
+			rows[i] = append(row, make([]float64, rank-len(row))...)
+		}
+		return rows, rank, nil
+	}
+	return nil, 0, refusal.Field("gaussian.covariance", "is not positive semi-definite: some combination of the coordinates has a negative variance")
+}
+
+// pivotedCholesky stops when no variance above negligible is left. The rows that were never a pivot are the rest.
+func pivotedCholesky(n int, entry func(i, j int) float64, negligible float64) (rows [][]float64, rank int, rest []int) {
+	rows, rest = make([][]float64, n), make([]int, n)
+	left := make([]float64, n)
+	for i := range n {
+		rest[i], left[i] = i, math.Round(entry(i, i))
+	}
+	for ; rank < n; rank++ {
+		at := floats.MaxIdx(left)
+		if left[at] <= negligible {
+			break
+		}
+		pivot, diagonal := rest[at], math.Sqrt(left[at])
+		rest, left = slices.Delete(rest, at, at+1), slices.Delete(left, at, at+1)
+		for k, i := range rest {
+			x := (entry(pivot, i) - floats.Dot(rows[i], rows[pivot])) / diagonal
+			rows[i], left[k] = append(rows[i], x), left[k]-x*x
+		}
+		rows[pivot] = append(rows[pivot], diagonal)
+	}
+	return rows, rank, rest
+}
+
+// explained tells whether the factor reproduces the entries that the factorisation did not reach.
+func explained(rows [][]float64, rest []int, entry func(i, j int) float64, within float64) bool {
+	for k, i := range rest {
+		for _, j := range rest[:k+1] {
+			if math.Abs(entry(i, j)-floats.Dot(rows[i], rows[j])) > within {
+				return false
+			}
+		}
+	}
+	return true
+}

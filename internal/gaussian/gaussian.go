@@ -1,0 +1,55 @@
+// Package gaussian checks a job's Gaussian and writes it as x = mean + L·z, for a standard z of the least dimension.
+package gaussian
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mehler-mc/mehler/internal/refusal"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Check refuses a bad Gaussian. It takes the job's dimension, or 0 if that is not known yet, and returns the
+// dimension, which is still 0 if no array gives it. A nil Gaussian is the standard one.
+func Check(g *pb.Gaussian, dim int) (int, error) {
+	dim, err := checkFields(g, dim)
+	if err == nil && g.GetCovariance() != nil {
+		_, err = New(g, dim)
+	}
+	return dim, err
+}
+
+// checkFields finds every fault but an indefinite covariance, which takes a factorisation.
+func checkFields(g *pb.Gaussian, dim int) (int, error) {
+	if covariance := g.GetCovariance(); covariance != nil {
+		if len(g.Sigma) > 0 {
+			return 0, refusal.Field("gaussian.sigma", "give either covariance or sigma, not both")
+		}
+		if err := checkCovariance(covariance, dim); err != nil {
+			return 0, refusal.Within("gaussian.covariance", err)
+		}
+		dim = int(covariance.Columns)
+	}
+	dim, err := checkVector("gaussian.mean", g.GetMean(), dim)
+	if err != nil {
+		return 0, err
+	}
+	if i := slices.IndexFunc(g.GetSigma(), func(x float64) bool { return x < 0 }); i >= 0 {
+		return 0, refusal.Field("gaussian.sigma", "entry %d is %v; it must be 0 or more", i+1, g.Sigma[i])
+	}
+	return checkVector("gaussian.sigma", g.GetSigma(), dim)
+}
+
+func checkVector(field string, values []float64, dim int) (int, error) {
+	switch i := slices.IndexFunc(values, notFinite); {
+	case i >= 0:
+		return 0, refusal.Field(field, "entry %d is %v; it must be finite", i+1, values[i])
+	case len(values) <= 1:
+		return dim, nil
+	case dim > 0 && len(values) != dim:
+		return 0, refusal.Field(field, "has %d entries, but the dimension is %d", len(values), dim)
+	}
+	return len(values), nil
+}
+
+func notFinite(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) }
