@@ -7,6 +7,7 @@ import (
 
 	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/estimators/noise"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -17,7 +18,7 @@ func (Method) Reporter(spec *pb.JobSpec, _ []method.Stage, plan *pb.Plan) (metho
 		return nil, err
 	}
 	detail.Shape = nil // it can be large
-	field, values := correlations(spec.GetNoiseStability())
+	field, values := noise.Correlations(spec.GetNoiseStability())
 	pairs := float64(detail.PairsPerUnit)
 
 	return func(t *pb.Tally) (method.Findings, error) {

@@ -6,19 +6,16 @@
 package stability
 
 import (
-	"math"
-
 	"google.golang.org/protobuf/proto"
 
 	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/estimators/noise"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/rng"
 	"github.com/mehler-mc/mehler/internal/sets"
 	"github.com/mehler-mc/mehler/internal/tally"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
-
-const maxCorrelations = 2048
 
 // The names of the estimates.
 const (
@@ -58,36 +55,7 @@ func (Method) Normalize(spec *pb.JobSpec) error {
 	if _, err := sets.Check(spec); err != nil {
 		return err
 	}
-	return refusal.Within("noise_stability", checkCorrelations(spec.GetNoiseStability()))
-}
-
-// correlations returns the field that the job gives its correlations in, and the values.
-func correlations(s *pb.NoiseStability) (field string, values []float64) {
-	if len(s.T) > 0 {
-		return "t", s.T
-	}
-	return "rho", s.Rho
-}
-
-func checkCorrelations(s *pb.NoiseStability) error {
-	field, values := correlations(s)
-	switch {
-	case len(values) == 0:
-		return refusal.Field("rho", "missing; give rho or t")
-	case len(s.T) > 0 && len(s.Rho) > 0:
-		return refusal.Field("t", "give either rho or t, not both")
-	case len(values) > maxCorrelations:
-		return refusal.Field(field, "has %d values, and the most is %d", len(values), maxCorrelations)
-	}
-	for _, x := range values {
-		if field == "rho" && !(math.Abs(x) <= 1) {
-			return refusal.Field(field, "%v is outside -1 to 1", x)
-		}
-		if field == "t" && !(x >= 0 && x <= math.MaxFloat64) {
-			return refusal.Field(field, "must be finite and 0 or more, not %v", x)
-		}
-	}
-	return nil
+	return refusal.Within("noise_stability", noise.Check(spec.GetNoiseStability()))
 }
 
 // layout has the number of first points that are outside, and then the pairs that disagree at each ρ.
