@@ -9,8 +9,6 @@ export PATH := $(TOOLS):$(PATH)
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/mehler ./cmd/mehler
-	go build -ldflags '$(LDFLAGS)' -o bin/mehler-coordinator ./cmd/coordinator
-	go build -ldflags '$(LDFLAGS)' -o bin/mehler-worker ./cmd/worker
 
 test:
 	go test ./...

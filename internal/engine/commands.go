@@ -59,6 +59,9 @@ func (e *Engine) change(ctx context.Context, record *store.Record, j *job.Job, a
 		head, err := apply(proto.CloneOf(stored), wasRunning)
 		if err == nil && !proto.Equal(head, stored) {
 			err = record.Commit(ctx, head)
+			if stored == nil && err != nil && !errors.Is(err, store.ErrUnavailable) {
+				_ = e.backend.Delete(ctx, record.ID()) // a job that did not fit must not keep the store full
+			}
 		}
 		status = head.GetStatus()
 		return err == nil && status.GetState() == pb.State_STATE_RUNNING, err
@@ -77,7 +80,7 @@ func (e *Engine) Submit(ctx context.Context, j *job.Job) (*pb.Status, error) {
 	return e.change(ctx, record, j, func(head *pb.Head, wasRunning bool) (*pb.Head, error) {
 		if head == nil {
 			head = &pb.Head{
-				Status: &pb.Status{Id: j.ID, Estimator: j.Estimator.ID.Name, Submitted: timestamppb.Now()},
+				Status: &pb.Status{Id: j.ID, Estimator: j.EstimatorName(), Submitted: timestamppb.Now()},
 				Spec:   record.Pack(store.Encode(j.Spec), store.InlineBytes),
 			}
 		}
@@ -131,34 +134,27 @@ func (e *Engine) move(ctx context.Context, id string, to pb.State, from ...pb.St
 	})
 }
 
-// Pause stops a job until it is resumed. Those who wait for it keep waiting.
-func (e *Engine) Pause(ctx context.Context, id string) error {
-	return e.move(ctx, id, pb.State_STATE_PAUSED, pb.State_STATE_RUNNING)
-}
-
-// Resume continues a job that is paused or has failed.
-func (e *Engine) Resume(ctx context.Context, id string) error {
-	return e.move(ctx, id, pb.State_STATE_RUNNING, pb.State_STATE_PAUSED, pb.State_STATE_FAILED)
-}
-
-// Cancel ends a job. Its work is kept, and submitting it again continues from there.
-func (e *Engine) Cancel(ctx context.Context, id string) error {
-	return e.move(ctx, id, pb.State_STATE_CANCELLED, pb.State_STATE_RUNNING, pb.State_STATE_PAUSED, pb.State_STATE_FAILED)
-}
-
-// Restart discards a job's work and runs it again.
-func (e *Engine) Restart(ctx context.Context, id string) error {
-	return e.control(ctx, id, func(head *pb.Head) error {
-		head.Checkpoint, head.Result, head.Status.Suspect = nil, nil, false
-		setFigures(head.Status, nil)
-		setRunning(head.Status)
-		return nil
-	})
-}
-
-// Delete removes a job's record, even one that is damaged.
-func (e *Engine) Delete(ctx context.Context, id string) error {
-	return e.command(id, nil, func(bool) (bool, error) { return false, e.backend.Delete(ctx, id) })
+// Control pauses, resumes, cancels, restarts or deletes a job.
+func (e *Engine) Control(ctx context.Context, id string, action pb.Action) error {
+	switch action {
+	case pb.Action_ACTION_PAUSE:
+		return e.move(ctx, id, pb.State_STATE_PAUSED, pb.State_STATE_RUNNING)
+	case pb.Action_ACTION_RESUME:
+		return e.move(ctx, id, pb.State_STATE_RUNNING, pb.State_STATE_PAUSED, pb.State_STATE_FAILED, pb.State_STATE_CANCELLED)
+	case pb.Action_ACTION_CANCEL:
+		return e.move(ctx, id, pb.State_STATE_CANCELLED, pb.State_STATE_RUNNING, pb.State_STATE_PAUSED, pb.State_STATE_FAILED)
+	case pb.Action_ACTION_RESTART:
+		return e.control(ctx, id, func(head *pb.Head) error {
+			head.Checkpoint, head.Result, head.Status.Suspect = nil, nil, false
+			setFigures(head.Status, nil)
+			setRunning(head.Status)
+			return nil
+		})
+	case pb.Action_ACTION_DELETE: // even a record that is damaged
+		return e.command(id, nil, func(bool) (bool, error) { return false, e.backend.Delete(ctx, id) })
+	default:
+		return refusal.Field("action", "%v is not one that this build has", action)
+	}
 }
 
 // Export returns a job's last checkpoint as one file.

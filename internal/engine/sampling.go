@@ -179,6 +179,6 @@ func (s *sampling) pack() *pb.Result {
 	setFigures(status, result.Status)
 	status.Suspect = status.Suspect || s.engine.anyRefused(s.pursuit.Workers())
 	s.head.Checkpoint = s.pursuit.Checkpoint()
-	s.head.Result = s.record.Pack(store.Encode(&pb.Result{Digest: result.Digest, Points: result.Points}), store.InlineBytes)
+	s.head.Result = s.record.Pack(store.Encode(withoutStatus(result)), store.InlineBytes)
 	return result
 }

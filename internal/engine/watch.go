@@ -23,7 +23,14 @@ func setFigures(status, from *pb.Status) {
 func withStatus(result *pb.Result, status *pb.Status) *pb.Result {
 	status = proto.CloneOf(status)
 	setFigures(status, result.Status)
-	return &pb.Result{Status: status, Digest: result.Digest, Points: result.Points}
+	result = withoutStatus(result)
+	result.Status = status
+	return result
+}
+
+// withoutStatus is a shallow copy.
+func withoutStatus(r *pb.Result) *pb.Result {
+	return &pb.Result{Digest: r.Digest, Points: r.Points, Slopes: r.Slopes, Confidence: r.Confidence}
 }
 
 // observed is the status of a stored job that no driver here has reported on.

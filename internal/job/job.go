@@ -12,6 +12,7 @@ import (
 
 	"github.com/mehler-mc/mehler/internal/arrays"
 	"github.com/mehler-mc/mehler/internal/estimators"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/store"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -58,7 +59,7 @@ func New(spec *pb.JobSpec) (*Job, error) {
 	switch {
 	case utf8.RuneCountInString(j.Name) > maxNameLength:
 		return nil, refusal.Field("name", "is longer than %d characters", maxNameLength)
-	case !utf8.ValidString(j.Name) || strings.ContainsFunc(j.Name, unprintable):
+	case !utf8.ValidString(j.Name) || strings.ContainsFunc(j.Name, Unprintable):
 		return nil, refusal.Field("name", "%q holds a control character", j.Name)
 	case !(j.Priority >= minPriority && j.Priority <= maxPriority):
 		return nil, refusal.Field("priority", "%v is outside %v to %v", j.Priority, minPriority, maxPriority)
@@ -81,9 +82,13 @@ func New(spec *pb.JobSpec) (*Job, error) {
 	return j, nil
 }
 
-func unprintable(r rune) bool {
+// Unprintable tells whether a character could disturb a terminal.
+func Unprintable(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
+
+// EstimatorName is the estimator's key in a job file.
+func (j *Job) EstimatorName() string { return strings.TrimPrefix(j.Estimator.ID.Name, method.OnCube) }
 
 // Submission returns a spec that New turns into the same job.
 func (j *Job) Submission() *pb.JobSpec {

@@ -190,7 +190,7 @@ func (p *Pursuit) pointResult(stage *Stage) *pb.PointResult {
 // and it has a digest only once every point is done.
 func (p *Pursuit) Result() *pb.Result {
 	status, done := &pb.Status{}, true
-	result := &pb.Result{Status: status}
+	result := &pb.Result{Status: status, Confidence: p.goal.Confidence}
 	var finalRungs []proto.Message
 	for _, pt := range p.points {
 		report, progress := pt.result, 1.0

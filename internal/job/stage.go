@@ -103,10 +103,12 @@ func (s *Stage) Horizon() uint64 {
 	return ladder.AtLeast(max(top+1, uint64(min(s.verdict.Forecast, float64(maxLead*max(top, s.Plan.TrustedBlocks, 1))))))
 }
 
-func (s *Stage) progress() float64 {
-	end := s.Plan.FixedBlocks
-	if end == 0 {
-		end = ladder.AtLeast(max(s.Top().GetBlocks()+1, uint64(s.verdict.Forecast)))
+// Forecast is the number of blocks at which the stage will probably stop.
+func (s *Stage) Forecast() float64 {
+	if s.Plan.FixedBlocks > 0 {
+		return float64(s.Plan.FixedBlocks)
 	}
-	return min(0.999, float64(s.Record.Blocks)/float64(end))
+	return float64(ladder.AtLeast(max(s.Top().GetBlocks()+1, uint64(s.verdict.Forecast))))
 }
+
+func (s *Stage) progress() float64 { return min(0.999, float64(s.Record.Blocks)/s.Forecast()) }

@@ -11,11 +11,8 @@ import (
 	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/job"
 	"github.com/mehler-mc/mehler/internal/jobfile"
-	"github.com/mehler-mc/mehler/internal/ladder"
+	"github.com/mehler-mc/mehler/internal/pilot"
 	"github.com/mehler-mc/mehler/internal/refusal"
-	"github.com/mehler-mc/mehler/internal/store"
-	"github.com/mehler-mc/mehler/internal/tally"
-	"github.com/mehler-mc/mehler/internal/worker"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -53,7 +50,7 @@ type Result struct {
 	tb testing.TB
 }
 
-// Run runs a job to its stop, which must not be a time. The result is the one that `mehler run` gives.
+// Run runs a job to its stop. The result is the one that `mehler run` gives.
 func Run(tb testing.TB, text string) Result {
 	tb.Helper()
 	result, err := run(tb, text)
@@ -76,36 +73,14 @@ func run(tb testing.TB, text string) (*pb.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Nothing is committed, so the record needs no backend.
-	pursuit, err := job.Pursue(tb.Context(), j, j.Goal, store.Open(nil, j.ID), nil)
-	for point := 0; err == nil && point < pursuit.Points(); {
-		var stage *job.Stage
-		if stage, err = pursuit.Advance(tb.Context(), point); stage == nil {
-			point++
-		} else if err == nil {
-			err = climb(pursuit, stage)
-		}
+	pursuit, err := pilot.Start(tb.Context(), j)
+	for point := 0; err == nil && point < pursuit.Points(); point++ {
+		_, err = pilot.Fly(tb.Context(), pursuit, point, math.MaxInt64)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return pursuit.Result(), nil
-}
-
-func climb(pursuit *job.Pursuit, stage *job.Stage) error {
-	prepared, err := worker.Prepare(stage.Plan)
-	for err == nil && !stage.Stopped() {
-		top := stage.Top()
-		next := &pb.Rung{Blocks: min(ladder.Above(top.GetBlocks()), stage.Horizon())}
-		if next.Tally, err = prepared.Run(top.GetBlocks(), next.Blocks); err == nil && top != nil {
-			next.Tally, err = tally.Merge(next.Tally, top.Tally)
-		}
-		if err == nil {
-			stage.Add([]*pb.Rung{next}, nil, next.Blocks, 0)
-			err = pursuit.Judge(stage)
-		}
-	}
-	return err
 }
 
 // Estimate returns the one estimate with a name and all the given coordinates, such as "rho=0.5".

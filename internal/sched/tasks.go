@@ -41,6 +41,11 @@ func duration(seconds float64) time.Duration {
 	return time.Duration(min(seconds, 1e7) * float64(time.Second))
 }
 
+// MemoryBytes is what a plan needs on a worker.
+func MemoryBytes(plan *pb.Plan, threads uint64) uint64 {
+	return 2*uint64(len(plan.Detail)) + plan.SharedBytes + threads*plan.ThreadBytes
+}
+
 func (s *Scheduler) issue(w *worker, stage *Stage, blocks span, a *audit) {
 	blockSeconds, startSeconds := stage.peer(w).blockSeconds, 0.0
 	planBytes := uint64(len(stage.plan.Detail))
@@ -62,7 +67,7 @@ func (s *Scheduler) issue(w *worker, stage *Stage, blocks span, a *audit) {
 	}
 	s.actions.Orders = append(s.actions.Orders, Order{w.id, &pb.Order{Kind: &pb.Order_Task{Task: &pb.Task{
 		Id: uint64(t.id), PlanSha256: stage.sha256, Blocks: blocks.proto(),
-		MemoryBytes: 2*planBytes + stage.plan.SharedBytes + w.threads*stage.plan.ThreadBytes,
+		MemoryBytes: MemoryBytes(stage.plan, w.threads),
 	}}}})
 }
 

@@ -84,6 +84,66 @@ func (State) EnumDescriptor() ([]byte, []int) {
 	return file_mehler_v1_result_proto_rawDescGZIP(), []int{0}
 }
 
+// What a user can do to a job.
+type Action int32
+
+const (
+	Action_ACTION_UNSPECIFIED Action = 0
+	Action_ACTION_PAUSE       Action = 1
+	Action_ACTION_RESUME      Action = 2
+	Action_ACTION_CANCEL      Action = 3
+	Action_ACTION_DELETE      Action = 4
+	// Discards the work and runs the job again.
+	Action_ACTION_RESTART Action = 5
+)
+
+// Enum value maps for Action.
+var (
+	Action_name = map[int32]string{
+		0: "ACTION_UNSPECIFIED",
+		1: "ACTION_PAUSE",
+		2: "ACTION_RESUME",
+		3: "ACTION_CANCEL",
+		4: "ACTION_DELETE",
+		5: "ACTION_RESTART",
+	}
+	Action_value = map[string]int32{
+		"ACTION_UNSPECIFIED": 0,
+		"ACTION_PAUSE":       1,
+		"ACTION_RESUME":      2,
+		"ACTION_CANCEL":      3,
+		"ACTION_DELETE":      4,
+		"ACTION_RESTART":     5,
+	}
+)
+
+func (x Action) Enum() *Action {
+	p := new(Action)
+	*p = x
+	return p
+}
+
+func (x Action) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Action) Descriptor() protoreflect.EnumDescriptor {
+	return file_mehler_v1_result_proto_enumTypes[1].Descriptor()
+}
+
+func (Action) Type() protoreflect.EnumType {
+	return &file_mehler_v1_result_proto_enumTypes[1]
+}
+
+func (x Action) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Action.Descriptor instead.
+func (Action) EnumDescriptor() ([]byte, []int) {
+	return file_mehler_v1_result_proto_rawDescGZIP(), []int{1}
+}
+
 // Where a job stands.
 type Status struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -229,7 +289,9 @@ type Result struct {
 	Digest string         `protobuf:"bytes,2,opt,name=digest,proto3" json:"digest,omitempty"`
 	Points []*PointResult `protobuf:"bytes,3,rep,name=points,proto3" json:"points,omitempty"`
 	// For a finished sweep, the log-log slopes against each swept number.
-	Slopes        []*Estimate `protobuf:"bytes,4,rep,name=slopes,proto3" json:"slopes,omitempty"`
+	Slopes []*Estimate `protobuf:"bytes,4,rep,name=slopes,proto3" json:"slopes,omitempty"`
+	// The probability that an interval covers the truth.
+	Confidence    float64 `protobuf:"fixed64,5,opt,name=confidence,proto3" json:"confidence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -290,6 +352,13 @@ func (x *Result) GetSlopes() []*Estimate {
 		return x.Slopes
 	}
 	return nil
+}
+
+func (x *Result) GetConfidence() float64 {
+	if x != nil {
+		return x.Confidence
+	}
+	return 0
 }
 
 type PointResult struct {
@@ -658,12 +727,15 @@ const file_mehler_v1_result_proto_rawDesc = "" +
 	"\arefused\x18\n" +
 	" \x01(\bR\arefused\x12\x18\n" +
 	"\asuspect\x18\v \x01(\bR\asuspect\x12\x1a\n" +
-	"\bpriority\x18\f \x01(\x01R\bpriority\"\xa8\x01\n" +
+	"\bpriority\x18\f \x01(\x01R\bpriority\"\xc8\x01\n" +
 	"\x06Result\x12)\n" +
 	"\x06status\x18\x01 \x01(\v2\x11.mehler.v1.StatusR\x06status\x12\x16\n" +
 	"\x06digest\x18\x02 \x01(\tR\x06digest\x12.\n" +
 	"\x06points\x18\x03 \x03(\v2\x16.mehler.v1.PointResultR\x06points\x12+\n" +
-	"\x06slopes\x18\x04 \x03(\v2\x13.mehler.v1.EstimateR\x06slopes\"\xdd\x01\n" +
+	"\x06slopes\x18\x04 \x03(\v2\x13.mehler.v1.EstimateR\x06slopes\x12\x1e\n" +
+	"\n" +
+	"confidence\x18\x05 \x01(\x01R\n" +
+	"confidence\"\xdd\x01\n" +
 	"\vPointResult\x12\x18\n" +
 	"\asamples\x18\x01 \x01(\x04R\asamples\x12\x1d\n" +
 	"\n" +
@@ -701,7 +773,14 @@ const file_mehler_v1_result_proto_rawDesc = "" +
 	"\fSTATE_PAUSED\x10\x03\x12\x13\n" +
 	"\x0fSTATE_CANCELLED\x10\x04\x12\x10\n" +
 	"\fSTATE_FAILED\x10\x05\x12\x15\n" +
-	"\x11STATE_INTERRUPTED\x10\x06B6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
+	"\x11STATE_INTERRUPTED\x10\x06*\x7f\n" +
+	"\x06Action\x12\x16\n" +
+	"\x12ACTION_UNSPECIFIED\x10\x00\x12\x10\n" +
+	"\fACTION_PAUSE\x10\x01\x12\x11\n" +
+	"\rACTION_RESUME\x10\x02\x12\x11\n" +
+	"\rACTION_CANCEL\x10\x03\x12\x11\n" +
+	"\rACTION_DELETE\x10\x04\x12\x12\n" +
+	"\x0eACTION_RESTART\x10\x05B6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
 
 var (
 	file_mehler_v1_result_proto_rawDescOnce sync.Once
@@ -715,29 +794,30 @@ func file_mehler_v1_result_proto_rawDescGZIP() []byte {
 	return file_mehler_v1_result_proto_rawDescData
 }
 
-var file_mehler_v1_result_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_mehler_v1_result_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_mehler_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_mehler_v1_result_proto_goTypes = []any{
 	(State)(0),                    // 0: mehler.v1.State
-	(*Status)(nil),                // 1: mehler.v1.Status
-	(*Result)(nil),                // 2: mehler.v1.Result
-	(*PointResult)(nil),           // 3: mehler.v1.PointResult
-	(*Fact)(nil),                  // 4: mehler.v1.Fact
-	(*Estimate)(nil),              // 5: mehler.v1.Estimate
-	(*Coordinate)(nil),            // 6: mehler.v1.Coordinate
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
+	(Action)(0),                   // 1: mehler.v1.Action
+	(*Status)(nil),                // 2: mehler.v1.Status
+	(*Result)(nil),                // 3: mehler.v1.Result
+	(*PointResult)(nil),           // 4: mehler.v1.PointResult
+	(*Fact)(nil),                  // 5: mehler.v1.Fact
+	(*Estimate)(nil),              // 6: mehler.v1.Estimate
+	(*Coordinate)(nil),            // 7: mehler.v1.Coordinate
+	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
 }
 var file_mehler_v1_result_proto_depIdxs = []int32{
 	0,  // 0: mehler.v1.Status.state:type_name -> mehler.v1.State
-	7,  // 1: mehler.v1.Status.submitted:type_name -> google.protobuf.Timestamp
-	1,  // 2: mehler.v1.Result.status:type_name -> mehler.v1.Status
-	3,  // 3: mehler.v1.Result.points:type_name -> mehler.v1.PointResult
-	5,  // 4: mehler.v1.Result.slopes:type_name -> mehler.v1.Estimate
-	5,  // 5: mehler.v1.PointResult.estimates:type_name -> mehler.v1.Estimate
-	4,  // 6: mehler.v1.PointResult.facts:type_name -> mehler.v1.Fact
-	6,  // 7: mehler.v1.PointResult.at:type_name -> mehler.v1.Coordinate
-	6,  // 8: mehler.v1.Estimate.at:type_name -> mehler.v1.Coordinate
-	6,  // 9: mehler.v1.Estimate.beside:type_name -> mehler.v1.Coordinate
+	8,  // 1: mehler.v1.Status.submitted:type_name -> google.protobuf.Timestamp
+	2,  // 2: mehler.v1.Result.status:type_name -> mehler.v1.Status
+	4,  // 3: mehler.v1.Result.points:type_name -> mehler.v1.PointResult
+	6,  // 4: mehler.v1.Result.slopes:type_name -> mehler.v1.Estimate
+	6,  // 5: mehler.v1.PointResult.estimates:type_name -> mehler.v1.Estimate
+	5,  // 6: mehler.v1.PointResult.facts:type_name -> mehler.v1.Fact
+	7,  // 7: mehler.v1.PointResult.at:type_name -> mehler.v1.Coordinate
+	7,  // 8: mehler.v1.Estimate.at:type_name -> mehler.v1.Coordinate
+	7,  // 9: mehler.v1.Estimate.beside:type_name -> mehler.v1.Coordinate
 	10, // [10:10] is the sub-list for method output_type
 	10, // [10:10] is the sub-list for method input_type
 	10, // [10:10] is the sub-list for extension type_name
@@ -760,7 +840,7 @@ func file_mehler_v1_result_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mehler_v1_result_proto_rawDesc), len(file_mehler_v1_result_proto_rawDesc)),
-			NumEnums:      1,
+			NumEnums:      2,
 			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,

@@ -22,65 +22,6 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-type ControlRequest_Action int32
-
-const (
-	ControlRequest_ACTION_UNSPECIFIED ControlRequest_Action = 0
-	ControlRequest_ACTION_PAUSE       ControlRequest_Action = 1
-	ControlRequest_ACTION_RESUME      ControlRequest_Action = 2
-	ControlRequest_ACTION_CANCEL      ControlRequest_Action = 3
-	ControlRequest_ACTION_DELETE      ControlRequest_Action = 4
-	// Discards the work and runs the job again.
-	ControlRequest_ACTION_RESTART ControlRequest_Action = 5
-)
-
-// Enum value maps for ControlRequest_Action.
-var (
-	ControlRequest_Action_name = map[int32]string{
-		0: "ACTION_UNSPECIFIED",
-		1: "ACTION_PAUSE",
-		2: "ACTION_RESUME",
-		3: "ACTION_CANCEL",
-		4: "ACTION_DELETE",
-		5: "ACTION_RESTART",
-	}
-	ControlRequest_Action_value = map[string]int32{
-		"ACTION_UNSPECIFIED": 0,
-		"ACTION_PAUSE":       1,
-		"ACTION_RESUME":      2,
-		"ACTION_CANCEL":      3,
-		"ACTION_DELETE":      4,
-		"ACTION_RESTART":     5,
-	}
-)
-
-func (x ControlRequest_Action) Enum() *ControlRequest_Action {
-	p := new(ControlRequest_Action)
-	*p = x
-	return p
-}
-
-func (x ControlRequest_Action) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (ControlRequest_Action) Descriptor() protoreflect.EnumDescriptor {
-	return file_mehler_api_v1_jobs_proto_enumTypes[0].Descriptor()
-}
-
-func (ControlRequest_Action) Type() protoreflect.EnumType {
-	return &file_mehler_api_v1_jobs_proto_enumTypes[0]
-}
-
-func (x ControlRequest_Action) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use ControlRequest_Action.Descriptor instead.
-func (ControlRequest_Action) EnumDescriptor() ([]byte, []int) {
-	return file_mehler_api_v1_jobs_proto_rawDescGZIP(), []int{8, 0}
-}
-
 type LocateRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -488,8 +429,8 @@ func (x *WatchResponse) GetResult() *v1.Result {
 type ControlRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A full id.
-	Id            string                `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	Action        ControlRequest_Action `protobuf:"varint,2,opt,name=action,proto3,enum=mehler.api.v1.ControlRequest_Action" json:"action,omitempty"`
+	Id            string    `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Action        v1.Action `protobuf:"varint,2,opt,name=action,proto3,enum=mehler.v1.Action" json:"action,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -531,11 +472,11 @@ func (x *ControlRequest) GetId() string {
 	return ""
 }
 
-func (x *ControlRequest) GetAction() ControlRequest_Action {
+func (x *ControlRequest) GetAction() v1.Action {
 	if x != nil {
 		return x.Action
 	}
-	return ControlRequest_ACTION_UNSPECIFIED
+	return v1.Action(0)
 }
 
 type ControlResponse struct {
@@ -856,17 +797,10 @@ const file_mehler_api_v1_jobs_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12#\n" +
 	"\x04goal\x18\x02 \x01(\v2\x0f.mehler.v1.GoalR\x04goal\":\n" +
 	"\rWatchResponse\x12)\n" +
-	"\x06result\x18\x01 \x01(\v2\x11.mehler.v1.ResultR\x06result\"\xdf\x01\n" +
+	"\x06result\x18\x01 \x01(\v2\x11.mehler.v1.ResultR\x06result\"K\n" +
 	"\x0eControlRequest\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\x12<\n" +
-	"\x06action\x18\x02 \x01(\x0e2$.mehler.api.v1.ControlRequest.ActionR\x06action\"\x7f\n" +
-	"\x06Action\x12\x16\n" +
-	"\x12ACTION_UNSPECIFIED\x10\x00\x12\x10\n" +
-	"\fACTION_PAUSE\x10\x01\x12\x11\n" +
-	"\rACTION_RESUME\x10\x02\x12\x11\n" +
-	"\rACTION_CANCEL\x10\x03\x12\x11\n" +
-	"\rACTION_DELETE\x10\x04\x12\x12\n" +
-	"\x0eACTION_RESTART\x10\x05\"\x11\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12)\n" +
+	"\x06action\x18\x02 \x01(\x0e2\x11.mehler.v1.ActionR\x06action\"\x11\n" +
 	"\x0fControlResponse\"\x1f\n" +
 	"\rExportRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"&\n" +
@@ -902,58 +836,57 @@ func file_mehler_api_v1_jobs_proto_rawDescGZIP() []byte {
 	return file_mehler_api_v1_jobs_proto_rawDescData
 }
 
-var file_mehler_api_v1_jobs_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
 var file_mehler_api_v1_jobs_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_mehler_api_v1_jobs_proto_goTypes = []any{
-	(ControlRequest_Action)(0), // 0: mehler.api.v1.ControlRequest.Action
-	(*LocateRequest)(nil),      // 1: mehler.api.v1.LocateRequest
-	(*LocateResponse)(nil),     // 2: mehler.api.v1.LocateResponse
-	(*SubmitRequest)(nil),      // 3: mehler.api.v1.SubmitRequest
-	(*SubmitResponse)(nil),     // 4: mehler.api.v1.SubmitResponse
-	(*ListRequest)(nil),        // 5: mehler.api.v1.ListRequest
-	(*ListResponse)(nil),       // 6: mehler.api.v1.ListResponse
-	(*WatchRequest)(nil),       // 7: mehler.api.v1.WatchRequest
-	(*WatchResponse)(nil),      // 8: mehler.api.v1.WatchResponse
-	(*ControlRequest)(nil),     // 9: mehler.api.v1.ControlRequest
-	(*ControlResponse)(nil),    // 10: mehler.api.v1.ControlResponse
-	(*ExportRequest)(nil),      // 11: mehler.api.v1.ExportRequest
-	(*ExportResponse)(nil),     // 12: mehler.api.v1.ExportResponse
-	(*ImportRequest)(nil),      // 13: mehler.api.v1.ImportRequest
-	(*ImportResponse)(nil),     // 14: mehler.api.v1.ImportResponse
-	(*WorkersRequest)(nil),     // 15: mehler.api.v1.WorkersRequest
-	(*WorkersResponse)(nil),    // 16: mehler.api.v1.WorkersResponse
-	(*v1.JobSpec)(nil),         // 17: mehler.v1.JobSpec
-	(*v1.Status)(nil),          // 18: mehler.v1.Status
-	(*v1.Goal)(nil),            // 19: mehler.v1.Goal
-	(*v1.Result)(nil),          // 20: mehler.v1.Result
-	(*v1.WorkerStatus)(nil),    // 21: mehler.v1.WorkerStatus
+	(*LocateRequest)(nil),   // 0: mehler.api.v1.LocateRequest
+	(*LocateResponse)(nil),  // 1: mehler.api.v1.LocateResponse
+	(*SubmitRequest)(nil),   // 2: mehler.api.v1.SubmitRequest
+	(*SubmitResponse)(nil),  // 3: mehler.api.v1.SubmitResponse
+	(*ListRequest)(nil),     // 4: mehler.api.v1.ListRequest
+	(*ListResponse)(nil),    // 5: mehler.api.v1.ListResponse
+	(*WatchRequest)(nil),    // 6: mehler.api.v1.WatchRequest
+	(*WatchResponse)(nil),   // 7: mehler.api.v1.WatchResponse
+	(*ControlRequest)(nil),  // 8: mehler.api.v1.ControlRequest
+	(*ControlResponse)(nil), // 9: mehler.api.v1.ControlResponse
+	(*ExportRequest)(nil),   // 10: mehler.api.v1.ExportRequest
+	(*ExportResponse)(nil),  // 11: mehler.api.v1.ExportResponse
+	(*ImportRequest)(nil),   // 12: mehler.api.v1.ImportRequest
+	(*ImportResponse)(nil),  // 13: mehler.api.v1.ImportResponse
+	(*WorkersRequest)(nil),  // 14: mehler.api.v1.WorkersRequest
+	(*WorkersResponse)(nil), // 15: mehler.api.v1.WorkersResponse
+	(*v1.JobSpec)(nil),      // 16: mehler.v1.JobSpec
+	(*v1.Status)(nil),       // 17: mehler.v1.Status
+	(*v1.Goal)(nil),         // 18: mehler.v1.Goal
+	(*v1.Result)(nil),       // 19: mehler.v1.Result
+	(v1.Action)(0),          // 20: mehler.v1.Action
+	(*v1.WorkerStatus)(nil), // 21: mehler.v1.WorkerStatus
 }
 var file_mehler_api_v1_jobs_proto_depIdxs = []int32{
-	17, // 0: mehler.api.v1.SubmitRequest.spec:type_name -> mehler.v1.JobSpec
-	18, // 1: mehler.api.v1.SubmitResponse.status:type_name -> mehler.v1.Status
-	19, // 2: mehler.api.v1.SubmitResponse.goal:type_name -> mehler.v1.Goal
-	18, // 3: mehler.api.v1.ListResponse.status:type_name -> mehler.v1.Status
-	19, // 4: mehler.api.v1.WatchRequest.goal:type_name -> mehler.v1.Goal
-	20, // 5: mehler.api.v1.WatchResponse.result:type_name -> mehler.v1.Result
-	0,  // 6: mehler.api.v1.ControlRequest.action:type_name -> mehler.api.v1.ControlRequest.Action
-	18, // 7: mehler.api.v1.ImportResponse.status:type_name -> mehler.v1.Status
+	16, // 0: mehler.api.v1.SubmitRequest.spec:type_name -> mehler.v1.JobSpec
+	17, // 1: mehler.api.v1.SubmitResponse.status:type_name -> mehler.v1.Status
+	18, // 2: mehler.api.v1.SubmitResponse.goal:type_name -> mehler.v1.Goal
+	17, // 3: mehler.api.v1.ListResponse.status:type_name -> mehler.v1.Status
+	18, // 4: mehler.api.v1.WatchRequest.goal:type_name -> mehler.v1.Goal
+	19, // 5: mehler.api.v1.WatchResponse.result:type_name -> mehler.v1.Result
+	20, // 6: mehler.api.v1.ControlRequest.action:type_name -> mehler.v1.Action
+	17, // 7: mehler.api.v1.ImportResponse.status:type_name -> mehler.v1.Status
 	21, // 8: mehler.api.v1.WorkersResponse.workers:type_name -> mehler.v1.WorkerStatus
-	1,  // 9: mehler.api.v1.JobService.Locate:input_type -> mehler.api.v1.LocateRequest
-	3,  // 10: mehler.api.v1.JobService.Submit:input_type -> mehler.api.v1.SubmitRequest
-	5,  // 11: mehler.api.v1.JobService.List:input_type -> mehler.api.v1.ListRequest
-	7,  // 12: mehler.api.v1.JobService.Watch:input_type -> mehler.api.v1.WatchRequest
-	9,  // 13: mehler.api.v1.JobService.Control:input_type -> mehler.api.v1.ControlRequest
-	11, // 14: mehler.api.v1.JobService.Export:input_type -> mehler.api.v1.ExportRequest
-	13, // 15: mehler.api.v1.JobService.Import:input_type -> mehler.api.v1.ImportRequest
-	15, // 16: mehler.api.v1.JobService.Workers:input_type -> mehler.api.v1.WorkersRequest
-	2,  // 17: mehler.api.v1.JobService.Locate:output_type -> mehler.api.v1.LocateResponse
-	4,  // 18: mehler.api.v1.JobService.Submit:output_type -> mehler.api.v1.SubmitResponse
-	6,  // 19: mehler.api.v1.JobService.List:output_type -> mehler.api.v1.ListResponse
-	8,  // 20: mehler.api.v1.JobService.Watch:output_type -> mehler.api.v1.WatchResponse
-	10, // 21: mehler.api.v1.JobService.Control:output_type -> mehler.api.v1.ControlResponse
-	12, // 22: mehler.api.v1.JobService.Export:output_type -> mehler.api.v1.ExportResponse
-	14, // 23: mehler.api.v1.JobService.Import:output_type -> mehler.api.v1.ImportResponse
-	16, // 24: mehler.api.v1.JobService.Workers:output_type -> mehler.api.v1.WorkersResponse
+	0,  // 9: mehler.api.v1.JobService.Locate:input_type -> mehler.api.v1.LocateRequest
+	2,  // 10: mehler.api.v1.JobService.Submit:input_type -> mehler.api.v1.SubmitRequest
+	4,  // 11: mehler.api.v1.JobService.List:input_type -> mehler.api.v1.ListRequest
+	6,  // 12: mehler.api.v1.JobService.Watch:input_type -> mehler.api.v1.WatchRequest
+	8,  // 13: mehler.api.v1.JobService.Control:input_type -> mehler.api.v1.ControlRequest
+	10, // 14: mehler.api.v1.JobService.Export:input_type -> mehler.api.v1.ExportRequest
+	12, // 15: mehler.api.v1.JobService.Import:input_type -> mehler.api.v1.ImportRequest
+	14, // 16: mehler.api.v1.JobService.Workers:input_type -> mehler.api.v1.WorkersRequest
+	1,  // 17: mehler.api.v1.JobService.Locate:output_type -> mehler.api.v1.LocateResponse
+	3,  // 18: mehler.api.v1.JobService.Submit:output_type -> mehler.api.v1.SubmitResponse
+	5,  // 19: mehler.api.v1.JobService.List:output_type -> mehler.api.v1.ListResponse
+	7,  // 20: mehler.api.v1.JobService.Watch:output_type -> mehler.api.v1.WatchResponse
+	9,  // 21: mehler.api.v1.JobService.Control:output_type -> mehler.api.v1.ControlResponse
+	11, // 22: mehler.api.v1.JobService.Export:output_type -> mehler.api.v1.ExportResponse
+	13, // 23: mehler.api.v1.JobService.Import:output_type -> mehler.api.v1.ImportResponse
+	15, // 24: mehler.api.v1.JobService.Workers:output_type -> mehler.api.v1.WorkersResponse
 	17, // [17:25] is the sub-list for method output_type
 	9,  // [9:17] is the sub-list for method input_type
 	9,  // [9:9] is the sub-list for extension type_name
@@ -975,14 +908,13 @@ func file_mehler_api_v1_jobs_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mehler_api_v1_jobs_proto_rawDesc), len(file_mehler_api_v1_jobs_proto_rawDesc)),
-			NumEnums:      1,
+			NumEnums:      0,
 			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_mehler_api_v1_jobs_proto_goTypes,
 		DependencyIndexes: file_mehler_api_v1_jobs_proto_depIdxs,
-		EnumInfos:         file_mehler_api_v1_jobs_proto_enumTypes,
 		MessageInfos:      file_mehler_api_v1_jobs_proto_msgTypes,
 	}.Build()
 	File_mehler_api_v1_jobs_proto = out.File

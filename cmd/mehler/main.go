@@ -1,0 +1,10 @@
+// Command mehler runs jobs here, and manages them on a cluster.
+package main
+
+import (
+	"os"
+
+	"github.com/mehler-mc/mehler/internal/cli"
+)
+
+func main() { os.Exit(cli.Main()) }

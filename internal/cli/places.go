@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mehler-mc/mehler/internal/client"
+	"github.com/mehler-mc/mehler/internal/job"
+	"github.com/mehler-mc/mehler/internal/places"
+	"github.com/mehler-mc/mehler/internal/refusal"
+)
+
+// placeFlags is for the verbs that serve both local records and a cluster.
+func (a *app) placeFlags(c *cobra.Command) {
+	a.stateFlag(c)
+	a.clusterFlags(c)
+	c.Flags().BoolVar(&a.onlyLocal, "local", false, "use only the local records")
+	c.Flags().BoolVar(&a.onlyCluster, "cluster", false, "use only the cluster")
+	c.MarkFlagsMutuallyExclusive("local", "cluster")
+}
+
+// places opens the cluster, if one is named or runs at the default address, and then the local records.
+func (a *app) places(c *cobra.Command) []places.Place {
+	if a.opened != nil {
+		return a.opened
+	}
+	if a.onlyCluster || !a.onlyLocal && (c.Flags().Changed("coordinator") || a.clusterAnswers(c)) {
+		a.opened = append(a.opened, places.Place{Jobs: &a.cluster, Name: places.Cluster})
+	}
+	if !a.onlyCluster {
+		a.opened = append(a.opened, places.Place{Jobs: places.OpenLocal(a.stateDir), Name: places.Local})
+	}
+	return a.opened
+}
+
+func (a *app) clusterAnswers(c *cobra.Command) bool {
+	if _, err := os.Stat(a.cluster.Credentials); err != nil {
+		return false
+	}
+	probe := client.Cluster{Addresses: a.cluster.Addresses, Credentials: a.cluster.Credentials}
+	defer probe.Close()
+	_, err := probe.Workers(c.Context())
+	if errors.Is(err, client.ErrUnreachable) {
+		say("using only the local records, since no coordinator answers at %s", a.cluster.Addresses[0])
+	}
+	return err == nil
+}
+
+func (a *app) closePlaces() {
+	for _, place := range a.opened {
+		place.Close()
+	}
+}
+
+// find returns a job by id or name. If both places hold it, that is the cluster's copy, unless it has ended with fewer samples.
+func (a *app) find(c *cobra.Command, word string) (places.Found, error) {
+	found, err := places.Find(c.Context(), a.places(c), word)
+	if err != nil {
+		return places.Found{}, err
+	}
+	if len(found) == 2 {
+		if found[1].Status.Samples > found[0].Status.Samples && job.Ended(found[0].Status.State) {
+			found[0], found[1] = found[1], found[0]
+		}
+		say("using the %s record; --%s takes the other", found[0].Name, found[1].Name)
+	}
+	return found[0], nil
+}
+
+// findOnly is find for a verb that must not guess.
+func (a *app) findOnly(c *cobra.Command, word string) (places.Found, error) {
+	found, err := places.Find(c.Context(), a.places(c), word)
+	if err == nil && len(found) > 1 {
+		err = refusal.New("job %s is both here and on the cluster; choose with --local or --cluster", word)
+	}
+	if err != nil {
+		return places.Found{}, err
+	}
+	return found[0], nil
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mehler-mc/mehler/internal/command"
+	"github.com/mehler-mc/mehler/internal/job"
+	"github.com/mehler-mc/mehler/internal/places"
+	"github.com/mehler-mc/mehler/internal/worker"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+func init() { register(runVerb) }
+
+func runVerb(a *app) *cobra.Command {
+	var resources command.Resources
+	c := &cobra.Command{Use: "run JOB.yaml", Short: "Run a job here; the same command resumes it", Args: takes(1, 1)}
+	resources.AddFlags(c.Flags())
+	a.seedFlag(c)
+	a.outputFlag(c)
+	a.stateFlag(c)
+	c.RunE = func(c *cobra.Command, args []string) error {
+		w, err := resources.Worker("this process")
+		if err != nil {
+			return err
+		}
+		file, j, err := a.load(c, args[0])
+		if err != nil {
+			return err
+		}
+		result, err := a.runHere(c.Context(), j, w)
+		if result != nil {
+			err = errors.Join(err, a.print(result))
+		}
+		return file.Locate(err)
+	}
+	return c
+}
+
+// runHere returns the result so far along with any error.
+func (a *app) runHere(ctx context.Context, j *job.Job, w worker.Worker) (*pb.Result, error) {
+	local := places.OpenLocal(a.stateDir)
+	defer local.Close()
+	if _, err := local.Submit(ctx, j); err != nil {
+		return nil, err
+	}
+	link, drained := local.Join(w.Info), make(chan struct{})
+	go func() {
+		_ = w.Serve(ctx, link) // it ends only when the engine or the context does
+		close(drained)
+	}()
+	result, err := a.follow(ctx, local, j.ID, j.Goal)
+	if ctx.Err() == nil {
+		return result, err
+	}
+
+	<-drained
+	local.Close()
+	if result, err = places.Snapshot(context.WithoutCancel(ctx), local, j.ID); err != nil {
+		return nil, err
+	}
+	return result, errors.New("interrupted; the same command continues from here")
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/mehler-mc/mehler/internal/command"
+	"github.com/mehler-mc/mehler/internal/job"
+	"github.com/mehler-mc/mehler/internal/pilot"
+	"github.com/mehler-mc/mehler/internal/report"
+	"github.com/mehler-mc/mehler/internal/sched"
+)
+
+func init() { register(validateVerb) }
+
+const (
+	pilotTime = time.Second
+	// pilotPoints is how many points of a sweep are tried. The rest are only planned.
+	pilotPoints = 10
+)
+
+type outlook struct {
+	ID            string   `json:"id"`
+	Estimator     string   `json:"estimator"`
+	Points        int      `json:"points"`
+	Plan          []string `json:"plan"`
+	MemoryBytes   uint64   `json:"memory_bytes"`
+	SmallestError float64  `json:"smallest_error"`
+	Threads       int      `json:"threads"`
+	LikelySeconds float64  `json:"likely_seconds"`
+	AtLeast       bool     `json:"likely_seconds_is_lower_bound"`
+}
+
+func validateVerb(a *app) *cobra.Command {
+	var resources command.Resources
+	c := &cobra.Command{Use: "validate JOB.yaml", Short: "Check a job, and print its plan, smallest error and likely time", Args: takes(1, 1)}
+	resources.AddFlags(c.Flags())
+	a.seedFlag(c)
+	a.outputFlag(c)
+	c.RunE = func(c *cobra.Command, args []string) error {
+		if _, err := resources.Worker(""); err != nil {
+			return err
+		}
+		file, j, err := a.load(c, args[0])
+		if err != nil {
+			return err
+		}
+		o, err := forecast(c.Context(), j, resources.Threads)
+		if err != nil {
+			return file.Locate(err)
+		}
+		if a.output.Value == report.JSON {
+			return report.WriteJSON(os.Stdout, o)
+		}
+		return report.WriteRows(os.Stdout, a.output.Value, o.rows())
+	}
+	return c
+}
+
+func forecast(ctx context.Context, j *job.Job, threads int) (outlook, error) {
+	o := outlook{ID: j.ID, Estimator: j.EstimatorName(), Points: len(j.Points), Threads: threads}
+	pursuit, err := pilot.Start(ctx, j)
+	if err != nil {
+		return o, err
+	}
+	stride := (o.Points + pilotPoints - 1) / pilotPoints
+	tried := (o.Points + stride - 1) / stride
+	for point := range o.Points {
+		var budget time.Duration
+		if point%stride == 0 {
+			budget = pilotTime / time.Duration(tried)
+		}
+		flight, err := pilot.Fly(ctx, pursuit, point, budget)
+		if err != nil {
+			return o, err
+		}
+		if budget > 0 {
+			seconds := flight.Seconds / float64(threads)
+			if limit := j.Goal.Stop.Time; limit != nil {
+				seconds = min(flight.Seconds, limit.AsDuration().Seconds())
+			}
+			o.LikelySeconds, o.AtLeast = o.LikelySeconds+seconds*float64(o.Points)/float64(tried), o.AtLeast || flight.Partial
+		}
+		for _, plan := range flight.Plans {
+			o.MemoryBytes = max(o.MemoryBytes, sched.MemoryBytes(plan, uint64(threads)))
+			o.SmallestError = max(o.SmallestError, job.SmallestError(plan, j.Goal.Stop))
+			if point == 0 {
+				o.Plan = append(o.Plan, plan.Summary...)
+				o.Plan = append(o.Plan, fmt.Sprintf("a block has %s samples", report.Count(plan.SamplesPerBlock)))
+			}
+		}
+	}
+	return o, nil
+}
+
+func (o outlook) rows() [][]string {
+	rows := [][]string{{"job", o.ID}, {"estimator", o.Estimator}, {"points", fmt.Sprint(o.Points)}}
+	for _, line := range o.Plan {
+		rows = append(rows, []string{"plan", line})
+	}
+	likely := fmt.Sprintf("%s with --threads %d", report.Duration(o.LikelySeconds), o.Threads)
+	if o.AtLeast {
+		likely = "at least " + likely
+	}
+	return append(rows, []string{"memory", humanize.IBytes(o.MemoryBytes)}, []string{"smallest error", fmt.Sprintf("%.2g", o.SmallestError)}, []string{"likely time", likely})
+}

@@ -1,0 +1,79 @@
+// Package pilot runs a job's blocks on the calling thread, with no scheduler and no store, to see what it will take.
+package pilot
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/mehler-mc/mehler/internal/job"
+	"github.com/mehler-mc/mehler/internal/ladder"
+	"github.com/mehler-mc/mehler/internal/store"
+	"github.com/mehler-mc/mehler/internal/tally"
+	"github.com/mehler-mc/mehler/internal/worker"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Start returns a pursuit that begins with no work and is never stored.
+func Start(ctx context.Context, j *job.Job) (*job.Pursuit, error) {
+	return job.Pursue(ctx, j, j.Goal, store.Open(nil, j.ID), nil)
+}
+
+// Flight is how far a point got.
+type Flight struct {
+	// Plans are those of the stages that were reached.
+	Plans []*pb.Plan
+	// Seconds is one core's likely time for all the blocks of those stages.
+	Seconds float64
+	// Partial means that the figure leaves out later stages, or rests on too few blocks.
+	Partial bool
+}
+
+// Fly takes a point toward its goal, starting no rung that would end after the budget.
+func Fly(ctx context.Context, pursuit *job.Pursuit, point int, budget time.Duration) (f Flight, err error) {
+	left := budget.Seconds()
+	for {
+		stage, err := pursuit.Advance(ctx, point)
+		if stage == nil || err != nil {
+			return f, err
+		}
+		f.Plans = append(f.Plans, stage.Plan)
+		blockSeconds, err := climb(ctx, pursuit, stage, left)
+		if err != nil {
+			return f, err
+		}
+		if !stage.Stopped() {
+			f.Seconds += stage.Forecast() * blockSeconds
+			f.Partial = stage.Plan.Preliminary || stage.Plan.FixedBlocks == 0 && stage.Record.Blocks < max(1, stage.Plan.TrustedBlocks)
+			return f, nil
+		}
+		f.Seconds, left = f.Seconds+stage.Record.ActiveSeconds, left-stage.Record.ActiveSeconds
+	}
+}
+
+func climb(ctx context.Context, pursuit *job.Pursuit, stage *job.Stage, budgetSeconds float64) (blockSeconds float64, err error) {
+	var prepared *worker.Prepared
+	for blockSeconds = stage.Plan.BlockSeconds; err == nil && !stage.Stopped(); {
+		top := stage.Top()
+		next := &pb.Rung{Blocks: min(ladder.Above(top.GetBlocks()), stage.Horizon())}
+		if float64(next.Blocks)*blockSeconds > budgetSeconds {
+			break
+		}
+		if prepared == nil {
+			if prepared, err = worker.Prepare(stage.Plan); err != nil {
+				break
+			}
+		}
+		started := time.Now()
+		if next.Tally, err = prepared.Run(top.GetBlocks(), next.Blocks); err == nil && top != nil {
+			next.Tally, err = tally.Merge(next.Tally, top.Tally)
+		}
+		if err == nil {
+			next.ActiveSeconds = top.GetActiveSeconds() + time.Since(started).Seconds()
+			blockSeconds = next.ActiveSeconds / float64(next.Blocks)
+			stage.Add([]*pb.Rung{next}, nil, next.Blocks, next.ActiveSeconds)
+			err = cmp.Or(pursuit.Judge(stage), context.Cause(ctx))
+		}
+	}
+	return blockSeconds, err
+}

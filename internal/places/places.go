@@ -1,0 +1,120 @@
+// Package places finds jobs by id or name, among the local records and on a cluster.
+package places
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mehler-mc/mehler/internal/engine"
+	"github.com/mehler-mc/mehler/internal/job"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/report"
+	"github.com/mehler-mc/mehler/internal/store"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Jobs is what both an engine and a cluster's client offer.
+type Jobs interface {
+	Submit(context.Context, *job.Job) (*pb.Status, error)
+	List(context.Context) ([]*pb.Status, error)
+	Watch(ctx context.Context, id string, goal *pb.Goal, send func(*pb.Result) error) error
+	Control(ctx context.Context, id string, action pb.Action) error
+	Export(ctx context.Context, id string) ([]byte, error)
+	Import(ctx context.Context, archive []byte) (*pb.Status, error)
+	Close()
+}
+
+// The names of the places.
+const (
+	Local   = "local"
+	Cluster = "cluster"
+)
+
+// Place holds jobs.
+type Place struct {
+	Jobs
+	Name string
+}
+
+// DefaultStateDir follows the XDG convention on every system.
+func DefaultStateDir() string {
+	if folder := os.Getenv("XDG_STATE_HOME"); folder != "" {
+		return filepath.Join(folder, "mehler")
+	}
+	home, _ := os.UserHomeDir()
+	return filepath.Join(home, ".local", "state", "mehler")
+}
+
+// OpenLocal returns an engine for the records in a state folder. It has no workers.
+func OpenLocal(stateDir string) *engine.Engine {
+	files := store.Files(filepath.Join(stateDir, "records"))
+	return engine.New(files, engine.Options{Held: files.Held, Log: slog.New(slog.DiscardHandler)})
+}
+
+// Found is a job in its place.
+type Found struct {
+	Place
+	Status *pb.Status
+}
+
+// List returns the jobs of each place in turn.
+func List(ctx context.Context, places []Place) (all []Found, err error) {
+	for _, place := range places {
+		statuses, err := place.List(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, status := range statuses {
+			all = append(all, Found{place, status})
+		}
+	}
+	return all, nil
+}
+
+// Find returns the one job that has a name, or else whose id begins so, once for each place that holds it.
+func Find(ctx context.Context, places []Place, word string) ([]Found, error) {
+	all, err := List(ctx, places)
+	if err != nil {
+		return nil, err
+	}
+	matching := func(matches func(*pb.Status) bool) []Found {
+		return slices.DeleteFunc(slices.Clone(all), func(f Found) bool { return word == "" || !matches(f.Status) })
+	}
+	found := matching(func(s *pb.Status) bool { return s.Id == word })
+	if len(found) == 0 {
+		found = matching(func(s *pb.Status) bool { return s.Name == word })
+	}
+	if len(found) == 0 {
+		found = matching(func(s *pb.Status) bool { return strings.HasPrefix(s.Id, strings.ToLower(word)) })
+	}
+	var ids []string
+	for _, f := range found {
+		if id := f.Status.Id[:report.ShortID]; !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	switch len(ids) {
+	case 0:
+		return nil, refusal.New("no job has the id or name %q; `mehler list` shows them", word)
+	case 1:
+		return found, nil
+	}
+	return nil, refusal.New("%q matches %d jobs; give one of their ids: %s", word, len(ids), strings.Join(ids[:min(len(ids), 10)], ", "))
+}
+
+// Snapshot returns a job's result so far.
+func Snapshot(ctx context.Context, jobs Jobs, id string) (result *pb.Result, err error) {
+	err = jobs.Watch(ctx, id, nil, func(r *pb.Result) error {
+		result = r
+		return io.EOF
+	})
+	if result != nil {
+		return result, nil
+	}
+	return nil, err
+}

@@ -1,0 +1,165 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mehler-mc/mehler/internal/job"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Job is a job's status in JSON.
+type Job struct {
+	ID            string    `json:"id"`
+	Name          string    `json:"name,omitempty"`
+	Estimator     string    `json:"estimator"`
+	State         string    `json:"state"`
+	Suspect       bool      `json:"suspect,omitempty"`
+	Message       string    `json:"message,omitempty"`
+	Submitted     time.Time `json:"submitted"`
+	Progress      Number    `json:"progress"`
+	ActiveSeconds Number    `json:"active_seconds"`
+	Samples       uint64    `json:"samples"`
+}
+
+// Document is a result in JSON. Estimates holds those of every point, with the swept fields in At.
+type Document struct {
+	Job
+	Digest     string  `json:"digest"`
+	Confidence float64 `json:"confidence"`
+	Outcome
+	Estimates []Estimate `json:"estimates"`
+	Points    []Point    `json:"points,omitempty"`
+	Slopes    []Estimate `json:"slopes,omitempty"`
+}
+
+// Outcome is what a point has besides its estimates.
+type Outcome struct {
+	StoppedBy string   `json:"stopped_by"`
+	Facts     Facts    `json:"facts,omitempty"`
+	Notes     []string `json:"notes,omitempty"`
+}
+
+// Point is one setting of a sweep.
+type Point struct {
+	At      Coordinates `json:"at"`
+	Samples uint64      `json:"samples"`
+	Outcome
+}
+
+// Estimate is one value with its interval.
+type Estimate struct {
+	Name     string      `json:"name"`
+	At       Coordinates `json:"at"`
+	Value    Number      `json:"value"`
+	StdError Number      `json:"std_error"`
+	Low      Number      `json:"low"`
+	High     Number      `json:"high"`
+	Exact    *Number     `json:"exact,omitempty"`
+	Beside   Coordinates `json:"beside,omitempty"`
+}
+
+// Number is null in JSON if it is not finite.
+type Number float64
+
+// MarshalJSON implements json.Marshaler.
+func (x Number) MarshalJSON() ([]byte, error) {
+	if !(math.Abs(float64(x)) <= math.MaxFloat64) {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(x))
+}
+
+// Coordinates is an object in JSON, with its keys in order.
+type Coordinates []*pb.Coordinate
+
+// MarshalJSON implements json.Marshaler.
+func (cs Coordinates) MarshalJSON() ([]byte, error) {
+	return object(cs, func(c *pb.Coordinate) ([]byte, error) {
+		if text, ok := c.Value.(*pb.Coordinate_Text); ok {
+			return json.Marshal(text.Text)
+		}
+		return Number(c.GetNumber()).MarshalJSON()
+	})
+}
+
+// Facts is an object in JSON, with its keys in order.
+type Facts []*pb.Fact
+
+// MarshalJSON implements json.Marshaler.
+func (fs Facts) MarshalJSON() ([]byte, error) {
+	return object(fs, func(f *pb.Fact) ([]byte, error) {
+		if len(f.Texts) > 0 {
+			return oneOrList(f.Texts, f.List)
+		}
+		numbers := make([]Number, len(f.Numbers))
+		for i, x := range f.Numbers {
+			numbers[i] = Number(x)
+		}
+		return oneOrList(numbers, f.List)
+	})
+}
+
+func oneOrList[T any](values []T, list bool) ([]byte, error) {
+	if len(values) == 1 && !list {
+		return json.Marshal(values[0])
+	}
+	return json.Marshal(values)
+}
+
+func object[T interface{ GetName() string }](members []T, encode func(T) ([]byte, error)) ([]byte, error) {
+	parts := make([][]byte, len(members))
+	for i, member := range members {
+		name, _ := json.Marshal(member.GetName())
+		value, err := encode(member)
+		if err != nil {
+			return nil, err
+		}
+		parts[i] = slices.Concat(name, []byte(":"), value)
+	}
+	return slices.Concat([]byte("{"), bytes.Join(parts, []byte(",")), []byte("}")), nil
+}
+
+// NewJob converts a status.
+func NewJob(s *pb.Status) Job {
+	return Job{
+		ID: s.Id, Name: s.Name, Estimator: s.Estimator, State: job.StateName(s.State), Suspect: s.Suspect, Message: s.Message,
+		Submitted: s.Submitted.AsTime().Truncate(time.Second), Progress: Number(s.Progress), ActiveSeconds: Number(s.ActiveSeconds), Samples: s.Samples,
+	}
+}
+
+// NewDocument converts a result.
+func NewDocument(r *pb.Result) Document {
+	d := Document{Job: NewJob(r.Status), Digest: r.Digest, Confidence: r.Confidence, Estimates: []Estimate{}, Slopes: convert(nil, r.Slopes)}
+	var rules []string
+	for _, p := range r.Points {
+		d.Estimates = append(d.Estimates, convert(p.At, p.Estimates)...)
+		outcome := Outcome{p.StoppedBy, p.Facts, p.Notes}
+		if len(p.At) == 0 {
+			d.Outcome = outcome
+			return d
+		}
+		d.Points = append(d.Points, Point{p.At, p.Samples, outcome})
+		if !slices.Contains(rules, p.StoppedBy) {
+			rules = append(rules, p.StoppedBy)
+		}
+	}
+	if !slices.Contains(rules, "") {
+		d.StoppedBy = strings.Join(rules, ", ")
+	}
+	return d
+}
+
+func convert(point []*pb.Coordinate, estimates []*pb.Estimate) (converted []Estimate) {
+	for _, e := range estimates {
+		converted = append(converted, Estimate{
+			Name: e.Name, At: slices.Concat(point, e.At), Value: Number(e.Value), StdError: Number(e.StdError),
+			Low: Number(e.Low), High: Number(e.High), Exact: (*Number)(e.Exact), Beside: e.Beside,
+		})
+	}
+	return converted
+}

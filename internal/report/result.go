@@ -1,0 +1,162 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/mehler-mc/mehler/internal/estimate"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// maxFactEntries is the longest list that a table shows.
+const maxFactEntries = 32
+
+// Result writes a job's answer.
+func Result(w io.Writer, format Format, result *pb.Result) error {
+	d := NewDocument(result)
+	switch format {
+	case JSON:
+		return WriteJSON(w, d)
+	case CSV:
+		return WriteRows(w, CSV, estimateRows(slices.Concat(d.Estimates, d.Slopes), func(x, _ float64) string { return full(x) }))
+	default:
+	}
+	var text strings.Builder
+	for _, estimates := range [][]Estimate{d.Estimates, d.Slopes} {
+		if len(estimates) > 0 {
+			_ = WriteRows(&text, Table, estimateRows(estimates, Rounded))
+			text.WriteString("\n")
+		}
+	}
+	for _, line := range append(remarks(d), summary(d)...) {
+		text.WriteString(OneLine(line) + "\n")
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+func estimateRows(estimates []Estimate, show func(x, stdError float64) string) [][]string {
+	var at, beside []string
+	for _, e := range estimates {
+		at, beside = addNames(at, e.At), addNames(beside, e.Beside)
+	}
+	rows := [][]string{slices.Concat([]string{"estimate"}, at, []string{"value", "std_error", "low", "high", "exact"}, beside)}
+	for _, e := range estimates {
+		number := func(x Number) string { return show(float64(x), float64(e.StdError)) }
+		figures := []string{number(e.Value), number(e.StdError), number(e.Low), number(e.High), ""}
+		if e.Exact != nil {
+			figures[4] = number(*e.Exact)
+		}
+		rows = append(rows, slices.Concat([]string{e.Name}, cells(at, e.At, estimate.Text), figures, cells(beside, e.Beside, func(c *pb.Coordinate) string {
+			if x := c.GetNumber(); x != float64(int64(x)) {
+				return show(x, max(x, -x)/1e4)
+			}
+			return estimate.Text(c)
+		})))
+	}
+	return rows
+}
+
+func addNames(names []string, coordinates Coordinates) []string {
+	for _, c := range coordinates {
+		if !slices.Contains(names, c.Name) {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+func cells(names []string, coordinates Coordinates, show func(*pb.Coordinate) string) []string {
+	row := make([]string, len(names))
+	for _, c := range coordinates {
+		row[slices.Index(names, c.Name)] = show(c)
+	}
+	return row
+}
+
+// remarks lists the facts and notes. One that every point of a sweep has is given once.
+func remarks(d Document) (lines []string) {
+	counts := map[string]int{}
+	for _, p := range d.Points {
+		for _, line := range outcomeLines(p.Outcome) {
+			counts[line]++
+		}
+	}
+	lines = outcomeLines(d.Outcome)
+	for i, p := range d.Points {
+		for _, line := range outcomeLines(p.Outcome) {
+			if counts[line] < len(d.Points) {
+				lines = append(lines, estimate.Describe(p.At)+": "+line)
+			} else if i == 0 {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return lines
+}
+
+func outcomeLines(o Outcome) (lines []string) {
+	for _, f := range o.Facts {
+		if len(f.Texts)+len(f.Numbers) > maxFactEntries {
+			lines = append(lines, fmt.Sprintf("%s: %d entries, shown by --output json", f.Name, len(f.Texts)+len(f.Numbers)))
+			continue
+		}
+		values := slices.Clone(f.Texts)
+		for _, x := range f.Numbers {
+			values = append(values, estimate.Text(estimate.Number("", x)))
+		}
+		lines = append(lines, f.Name+": "+strings.Join(values, ", "))
+	}
+	for _, note := range o.Notes {
+		lines = append(lines, "note: "+note)
+	}
+	return lines
+}
+
+func summary(d Document) []string {
+	line := fmt.Sprintf("%s: %s samples in %s", state(d.Job), Count(d.Samples), Duration(float64(d.ActiveSeconds)))
+	if d.StoppedBy != "" {
+		line += ", stopped by " + d.StoppedBy
+	}
+	if len(d.Estimates) > 0 {
+		line += "; low and high bound a " + strconv.FormatFloat(100*d.Confidence, 'g', 10, 64) + "% interval"
+	}
+	lines := []string{line, fmt.Sprintf("job %s, digest %s", d.ID, cmp.Or(d.Digest, "to come"))}
+	if d.Message != "" {
+		lines = append(lines, d.Message)
+	}
+	return lines
+}
+
+func state(j Job) string {
+	if j.Suspect {
+		return j.State + " (suspect)"
+	}
+	return j.State
+}
+
+// Count shows a count in a form that job files accept.
+func Count(n uint64) string {
+	return strings.ReplaceAll(humanize.Comma(int64(min(n, 1<<63-1))), ",", "_")
+}
+
+// Duration shows a length of time roughly.
+func Duration(seconds float64) string {
+	const day = 24 * 3600
+	switch {
+	case seconds >= 730*day:
+		return fmt.Sprintf("%.3g years", seconds/(365.25*day))
+	case seconds >= 2*day:
+		return fmt.Sprintf("%.3g days", seconds/day)
+	case seconds >= 60:
+		return (time.Duration(seconds) * time.Second).String()
+	}
+	return strconv.FormatFloat(max(seconds, 0.001), 'g', 2, 64) + "s"
+}
