@@ -24,6 +24,7 @@ type Shares struct {
 // Proportion estimates the probability that the shares are unbiased for.
 func Proportion(s Shares) Estimate {
 	n := float64(max(1, s.Units))
+	s.Mean = min(1, max(0, s.Mean)) // rounding can take it just outside
 	rarer := min(s.Mean, 1-s.Mean)
 	if rarer == 0 || (n-minUnits)*rarer*rarer <= minHits*s.Variance {
 		return bounded(s, n)
@@ -32,7 +33,9 @@ func Proportion(s Shares) Estimate {
 	hidden := 2 * s.Step / n
 	sampling := math.Sqrt(s.Variance/n + float64(hidden*hidden))
 	return Estimate{Value: s.Mean, Sampling: sampling, Bias: s.Bias, Interval: func(level *Level) (float64, float64) {
-		half := level.Student(s.Units-1)*sampling + s.Bias
+		// Rare steps skew the mean. Wilson's interval moves by z²/2 steps for that, and here the side is not known.
+		z := level.Student(s.Units - 1)
+		half := z*sampling + z*z/2*s.Step/n + s.Bias
 		return max(0, s.Mean-half), min(1, s.Mean+half)
 	}}
 }

@@ -1,7 +1,9 @@
 package tally
 
 import (
+	"errors"
 	"maps"
+	"math"
 	"slices"
 
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -64,13 +66,16 @@ func (b *Block) CountKey(key string, n uint64) {
 
 // Offer makes a value the i-th maximum if it exceeds all offered before.
 func (b *Block) Offer(i int, value float64, witness []byte) {
-	if best := b.maxima[i]; !best.Found || value > best.Value {
+	if best := b.maxima[i]; !best.Found || value > best.Value || math.IsNaN(value) {
 		b.maxima[i] = &pb.Maximum{Found: true, Value: value, Block: b.index, Witness: slices.Clone(witness)}
 	}
 }
 
-// Tally finishes the block. It fails if a sum is out of range or not a number.
+// Tally finishes the block. It fails if a sum is out of range, or if a sum or a maximum is not a number.
 func (b *Block) Tally() (*pb.Tally, error) {
+	if slices.ContainsFunc(b.maxima, func(m *pb.Maximum) bool { return math.IsNaN(m.Value) }) {
+		return nil, errors.New("a block's maximum is not a number")
+	}
 	t := &pb.Tally{Counts: b.counts, Sums: make([]byte, sumBytes*len(b.sums)), Maxima: b.maxima}
 	for i, sum := range b.sums {
 		if err := putSum(t.Sums[i*sumBytes:], sum); err != nil {
