@@ -21,8 +21,77 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type Learn_Learner int32
+
+const (
+	Learn_LEARNER_UNSPECIFIED Learn_Learner = 0
+	// Finds the relevant variables by correlations of growing degree, and parities by elimination.
+	Learn_LEARNER_JUNTA Learn_Learner = 1
+	// The sign of the least-squares polynomial.
+	Learn_LEARNER_LOW_DEGREE Learn_Learner = 2
+	// The same, on the variables that are most correlated with the label.
+	Learn_LEARNER_MONOTONE_TREE Learn_Learner = 3
+)
+
+// Enum value maps for Learn_Learner.
+var (
+	Learn_Learner_name = map[int32]string{
+		0: "LEARNER_UNSPECIFIED",
+		1: "LEARNER_JUNTA",
+		2: "LEARNER_LOW_DEGREE",
+		3: "LEARNER_MONOTONE_TREE",
+	}
+	Learn_Learner_value = map[string]int32{
+		"LEARNER_UNSPECIFIED":   0,
+		"LEARNER_JUNTA":         1,
+		"LEARNER_LOW_DEGREE":    2,
+		"LEARNER_MONOTONE_TREE": 3,
+	}
+)
+
+func (x Learn_Learner) Enum() *Learn_Learner {
+	p := new(Learn_Learner)
+	*p = x
+	return p
+}
+
+func (x Learn_Learner) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Learn_Learner) Descriptor() protoreflect.EnumDescriptor {
+	return file_mehler_v1_boolean_proto_enumTypes[0].Descriptor()
+}
+
+func (Learn_Learner) Type() protoreflect.EnumType {
+	return &file_mehler_v1_boolean_proto_enumTypes[0]
+}
+
+func (x Learn_Learner) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Learn_Learner.Descriptor instead.
+func (Learn_Learner) EnumDescriptor() ([]byte, []int) {
+	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{16, 0}
+}
+
+// A function from the cube {−1, 1}^dim to ±1. True is +1, and variables count from 1.
 type Function struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Kind:
+	//
+	//	*Function_Majority
+	//	*Function_Threshold
+	//	*Function_Parity
+	//	*Function_Tribes
+	//	*Function_Dnf
+	//	*Function_DecisionTree
+	//	*Function_Junta
+	//	*Function_RandomDnf
+	//	*Function_RandomTree
+	//	*Function_RandomJunta
+	Kind          isFunction_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -57,15 +126,801 @@ func (*Function) Descriptor() ([]byte, []int) {
 	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *Function) GetKind() isFunction_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return nil
+}
+
+func (x *Function) GetMajority() *Majority {
+	if x != nil {
+		if x, ok := x.Kind.(*Function_Majority); ok {
+			return x.Majority
+		}
+	}
+	return nil
+}
+
+func (x *Function) GetThreshold() *Threshold {
+	if x != nil {
+		if x, ok := x.Kind.(*Function_Threshold); ok {
+			return x.Threshold
+		}
+	}
+	return nil
+}
+
+func (x *Function) GetParity() *Parity {
+	if x != nil {
+		if x, ok := x.Kind.(*Function_Parity); ok {
+			return x.Parity
+		}
+	}
+	return nil
+}
+
+func (x *Function) GetTribes() *Tribes {
+	if x != nil {
+		if x, ok := x.Kind.(*Function_Tribes); ok {
+			return x.Tribes
+		}
+	}
+	return nil
+}
+
+func (x *Function) GetDnf() *Dnf {
+	if x != nil {
+		if x, ok := x.Kind.(*Function_Dnf); ok {
+			return x.Dnf
+		}
+	}
+	return nil
+}
+
+func (x *Function) GetDecisionTree() *DecisionTree {
+	if x != nil {
+		if x, ok := x.Kind.(*Function_DecisionTree); ok {
+			return x.DecisionTree
+		}
+	}
+	return nil
+}
+
+func (x *Function) GetJunta() *Junta {
+	if x != nil {
+		if x, ok := x.Kind.(*Function_Junta); ok {
+			return x.Junta
+		}
+	}
+	return nil
+}
+
+func (x *Function) GetRandomDnf() *RandomDnf {
+	if x != nil {
+		if x, ok := x.Kind.(*Function_RandomDnf); ok {
+			return x.RandomDnf
+		}
+	}
+	return nil
+}
+
+func (x *Function) GetRandomTree() *RandomTree {
+	if x != nil {
+		if x, ok := x.Kind.(*Function_RandomTree); ok {
+			return x.RandomTree
+		}
+	}
+	return nil
+}
+
+func (x *Function) GetRandomJunta() *RandomJunta {
+	if x != nil {
+		if x, ok := x.Kind.(*Function_RandomJunta); ok {
+			return x.RandomJunta
+		}
+	}
+	return nil
+}
+
+type isFunction_Kind interface {
+	isFunction_Kind()
+}
+
+type Function_Majority struct {
+	Majority *Majority `protobuf:"bytes,1,opt,name=majority,proto3,oneof"`
+}
+
+type Function_Threshold struct {
+	Threshold *Threshold `protobuf:"bytes,2,opt,name=threshold,proto3,oneof"`
+}
+
+type Function_Parity struct {
+	Parity *Parity `protobuf:"bytes,3,opt,name=parity,proto3,oneof"`
+}
+
+type Function_Tribes struct {
+	Tribes *Tribes `protobuf:"bytes,4,opt,name=tribes,proto3,oneof"`
+}
+
+type Function_Dnf struct {
+	Dnf *Dnf `protobuf:"bytes,5,opt,name=dnf,proto3,oneof"`
+}
+
+type Function_DecisionTree struct {
+	DecisionTree *DecisionTree `protobuf:"bytes,6,opt,name=decision_tree,json=decisionTree,proto3,oneof"`
+}
+
+type Function_Junta struct {
+	Junta *Junta `protobuf:"bytes,7,opt,name=junta,proto3,oneof"`
+}
+
+type Function_RandomDnf struct {
+	RandomDnf *RandomDnf `protobuf:"bytes,8,opt,name=random_dnf,json=randomDnf,proto3,oneof"`
+}
+
+type Function_RandomTree struct {
+	RandomTree *RandomTree `protobuf:"bytes,9,opt,name=random_tree,json=randomTree,proto3,oneof"`
+}
+
+type Function_RandomJunta struct {
+	RandomJunta *RandomJunta `protobuf:"bytes,10,opt,name=random_junta,json=randomJunta,proto3,oneof"`
+}
+
+func (*Function_Majority) isFunction_Kind() {}
+
+func (*Function_Threshold) isFunction_Kind() {}
+
+func (*Function_Parity) isFunction_Kind() {}
+
+func (*Function_Tribes) isFunction_Kind() {}
+
+func (*Function_Dnf) isFunction_Kind() {}
+
+func (*Function_DecisionTree) isFunction_Kind() {}
+
+func (*Function_Junta) isFunction_Kind() {}
+
+func (*Function_RandomDnf) isFunction_Kind() {}
+
+func (*Function_RandomTree) isFunction_Kind() {}
+
+func (*Function_RandomJunta) isFunction_Kind() {}
+
+// True where the sum of the variables is 0 or more.
+type Majority struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Only the first count variables vote; all by default.
+	Count         *uint64 `protobuf:"varint,1,opt,name=count,proto3,oneof" json:"count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Majority) Reset() {
+	*x = Majority{}
+	mi := &file_mehler_v1_boolean_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Majority) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Majority) ProtoMessage() {}
+
+func (x *Majority) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_boolean_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Majority.ProtoReflect.Descriptor instead.
+func (*Majority) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Majority) GetCount() uint64 {
+	if x != nil && x.Count != nil {
+		return *x.Count
+	}
+	return 0
+}
+
+// True where Σ weights[i]·x[i] ≥ threshold, with the decimals as typed.
+type Threshold struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each variable; all 1 by default.
+	Weights []float64 `protobuf:"fixed64,1,rep,packed,name=weights,proto3" json:"weights,omitempty"`
+	// 0 by default.
+	Threshold     float64 `protobuf:"fixed64,2,opt,name=threshold,proto3" json:"threshold,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Threshold) Reset() {
+	*x = Threshold{}
+	mi := &file_mehler_v1_boolean_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Threshold) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Threshold) ProtoMessage() {}
+
+func (x *Threshold) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_boolean_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Threshold.ProtoReflect.Descriptor instead.
+func (*Threshold) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Threshold) GetWeights() []float64 {
+	if x != nil {
+		return x.Weights
+	}
+	return nil
+}
+
+func (x *Threshold) GetThreshold() float64 {
+	if x != nil {
+		return x.Threshold
+	}
+	return 0
+}
+
+// The product of some variables.
+type Parity struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// All by default.
+	Variables []uint64 `protobuf:"varint,1,rep,packed,name=variables,proto3" json:"variables,omitempty"`
+	// The first count variables, in place of a list.
+	Count         *uint64 `protobuf:"varint,2,opt,name=count,proto3,oneof" json:"count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Parity) Reset() {
+	*x = Parity{}
+	mi := &file_mehler_v1_boolean_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Parity) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Parity) ProtoMessage() {}
+
+func (x *Parity) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_boolean_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Parity.ProtoReflect.Descriptor instead.
+func (*Parity) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Parity) GetVariables() []uint64 {
+	if x != nil {
+		return x.Variables
+	}
+	return nil
+}
+
+func (x *Parity) GetCount() uint64 {
+	if x != nil && x.Count != nil {
+		return *x.Count
+	}
+	return 0
+}
+
+// An OR of ANDs of consecutive variables. Those left over after the last whole tribe do not matter.
+type Tribes struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The variables in a tribe; by default, the number that brings the measure closest to 1/2.
+	Width         *uint64 `protobuf:"varint,1,opt,name=width,proto3,oneof" json:"width,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Tribes) Reset() {
+	*x = Tribes{}
+	mi := &file_mehler_v1_boolean_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Tribes) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Tribes) ProtoMessage() {}
+
+func (x *Tribes) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_boolean_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Tribes.ProtoReflect.Descriptor instead.
+func (*Tribes) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Tribes) GetWidth() uint64 {
+	if x != nil && x.Width != nil {
+		return *x.Width
+	}
+	return 0
+}
+
+// An OR of ANDs.
+type Dnf struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Each is a list of signed variable numbers: [1, -3] means x[1] = +1 and x[3] = −1.
+	Terms         []*DnfTerm `protobuf:"bytes,1,rep,name=terms,proto3" json:"terms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Dnf) Reset() {
+	*x = Dnf{}
+	mi := &file_mehler_v1_boolean_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Dnf) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Dnf) ProtoMessage() {}
+
+func (x *Dnf) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_boolean_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Dnf.ProtoReflect.Descriptor instead.
+func (*Dnf) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Dnf) GetTerms() []*DnfTerm {
+	if x != nil {
+		return x.Terms
+	}
+	return nil
+}
+
+type DnfTerm struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Signed variable numbers.
+	Literals      []int64 `protobuf:"zigzag64,1,rep,packed,name=literals,proto3" json:"literals,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DnfTerm) Reset() {
+	*x = DnfTerm{}
+	mi := &file_mehler_v1_boolean_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DnfTerm) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DnfTerm) ProtoMessage() {}
+
+func (x *DnfTerm) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_boolean_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DnfTerm.ProtoReflect.Descriptor instead.
+func (*DnfTerm) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *DnfTerm) GetLiterals() []int64 {
+	if x != nil {
+		return x.Literals
+	}
+	return nil
+}
+
+// A leaf, which has a value, or a question, which has a variable and both branches.
+type DecisionTree struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The variable to ask for.
+	Variable uint64 `protobuf:"varint,1,opt,name=variable,proto3" json:"variable,omitempty"`
+	// The tree for where it is −1.
+	Minus *DecisionTree `protobuf:"bytes,2,opt,name=minus,proto3" json:"minus,omitempty"`
+	// The tree for where it is +1.
+	Plus *DecisionTree `protobuf:"bytes,3,opt,name=plus,proto3" json:"plus,omitempty"`
+	// A leaf's value: 1 or -1.
+	Value         *int64 `protobuf:"zigzag64,4,opt,name=value,proto3,oneof" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DecisionTree) Reset() {
+	*x = DecisionTree{}
+	mi := &file_mehler_v1_boolean_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DecisionTree) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DecisionTree) ProtoMessage() {}
+
+func (x *DecisionTree) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_boolean_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DecisionTree.ProtoReflect.Descriptor instead.
+func (*DecisionTree) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *DecisionTree) GetVariable() uint64 {
+	if x != nil {
+		return x.Variable
+	}
+	return 0
+}
+
+func (x *DecisionTree) GetMinus() *DecisionTree {
+	if x != nil {
+		return x.Minus
+	}
+	return nil
+}
+
+func (x *DecisionTree) GetPlus() *DecisionTree {
+	if x != nil {
+		return x.Plus
+	}
+	return nil
+}
+
+func (x *DecisionTree) GetValue() int64 {
+	if x != nil && x.Value != nil {
+		return *x.Value
+	}
+	return 0
+}
+
+// Any function of a few variables.
+type Junta struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// At most 20; the first few by default.
+	Variables []uint64 `protobuf:"varint,1,rep,packed,name=variables,proto3" json:"variables,omitempty"`
+	// The 2^k values, as ±1 or as 0 and 1, from all −1 to all +1. The last variable changes fastest.
+	Table         []float64 `protobuf:"fixed64,2,rep,packed,name=table,proto3" json:"table,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Junta) Reset() {
+	*x = Junta{}
+	mi := &file_mehler_v1_boolean_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Junta) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Junta) ProtoMessage() {}
+
+func (x *Junta) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_boolean_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Junta.ProtoReflect.Descriptor instead.
+func (*Junta) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Junta) GetVariables() []uint64 {
+	if x != nil {
+		return x.Variables
+	}
+	return nil
+}
+
+func (x *Junta) GetTable() []float64 {
+	if x != nil {
+		return x.Table
+	}
+	return nil
+}
+
+// An OR of independent terms, each on uniformly chosen variables.
+type RandomDnf struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The number of terms; by default, the number that makes the measure about 1/2.
+	Terms *uint64 `protobuf:"varint,1,opt,name=terms,proto3,oneof" json:"terms,omitempty"`
+	// The variables in each term.
+	Width *uint64 `protobuf:"varint,2,opt,name=width,proto3,oneof" json:"width,omitempty"`
+	// No variable is negated.
+	Monotone bool `protobuf:"varint,3,opt,name=monotone,proto3" json:"monotone,omitempty"`
+	// Selects the function, whatever the job's seed.
+	Seed          uint64 `protobuf:"varint,4,opt,name=seed,proto3" json:"seed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RandomDnf) Reset() {
+	*x = RandomDnf{}
+	mi := &file_mehler_v1_boolean_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RandomDnf) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RandomDnf) ProtoMessage() {}
+
+func (x *RandomDnf) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_boolean_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RandomDnf.ProtoReflect.Descriptor instead.
+func (*RandomDnf) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *RandomDnf) GetTerms() uint64 {
+	if x != nil && x.Terms != nil {
+		return *x.Terms
+	}
+	return 0
+}
+
+func (x *RandomDnf) GetWidth() uint64 {
+	if x != nil && x.Width != nil {
+		return *x.Width
+	}
+	return 0
+}
+
+func (x *RandomDnf) GetMonotone() bool {
+	if x != nil {
+		return x.Monotone
+	}
+	return false
+}
+
+func (x *RandomDnf) GetSeed() uint64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
+// A decision tree that asks for uniformly chosen variables.
+type RandomTree struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The most questions on a path, up to 16.
+	Depth *uint64 `protobuf:"varint,1,opt,name=depth,proto3,oneof" json:"depth,omitempty"`
+	// Draws a monotone function.
+	Monotone bool `protobuf:"varint,2,opt,name=monotone,proto3" json:"monotone,omitempty"`
+	// Selects the function, whatever the job's seed.
+	Seed          uint64 `protobuf:"varint,3,opt,name=seed,proto3" json:"seed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RandomTree) Reset() {
+	*x = RandomTree{}
+	mi := &file_mehler_v1_boolean_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RandomTree) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RandomTree) ProtoMessage() {}
+
+func (x *RandomTree) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_boolean_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RandomTree.ProtoReflect.Descriptor instead.
+func (*RandomTree) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *RandomTree) GetDepth() uint64 {
+	if x != nil && x.Depth != nil {
+		return *x.Depth
+	}
+	return 0
+}
+
+func (x *RandomTree) GetMonotone() bool {
+	if x != nil {
+		return x.Monotone
+	}
+	return false
+}
+
+func (x *RandomTree) GetSeed() uint64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
+// A random table on uniformly chosen variables.
+type RandomJunta struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The number of variables, up to 20.
+	Size *uint64 `protobuf:"varint,1,opt,name=size,proto3,oneof" json:"size,omitempty"`
+	// Draws a monotone function.
+	Monotone bool `protobuf:"varint,2,opt,name=monotone,proto3" json:"monotone,omitempty"`
+	// Selects the function, whatever the job's seed.
+	Seed          uint64 `protobuf:"varint,3,opt,name=seed,proto3" json:"seed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RandomJunta) Reset() {
+	*x = RandomJunta{}
+	mi := &file_mehler_v1_boolean_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RandomJunta) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RandomJunta) ProtoMessage() {}
+
+func (x *RandomJunta) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_boolean_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RandomJunta.ProtoReflect.Descriptor instead.
+func (*RandomJunta) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *RandomJunta) GetSize() uint64 {
+	if x != nil && x.Size != nil {
+		return *x.Size
+	}
+	return 0
+}
+
+func (x *RandomJunta) GetMonotone() bool {
+	if x != nil {
+		return x.Monotone
+	}
+	return false
+}
+
+func (x *RandomJunta) GetSeed() uint64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
+// Estimates the probability that flipping a variable changes the function, and the sum over all variables.
 type Influence struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Those to list; by default all, if there are at most 131,072.
+	Variables     []uint64 `protobuf:"varint,1,rep,packed,name=variables,proto3" json:"variables,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Influence) Reset() {
 	*x = Influence{}
-	mi := &file_mehler_v1_boolean_proto_msgTypes[1]
+	mi := &file_mehler_v1_boolean_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -77,7 +932,7 @@ func (x *Influence) String() string {
 func (*Influence) ProtoMessage() {}
 
 func (x *Influence) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_boolean_proto_msgTypes[1]
+	mi := &file_mehler_v1_boolean_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -90,18 +945,30 @@ func (x *Influence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Influence.ProtoReflect.Descriptor instead.
 func (*Influence) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{1}
+	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{12}
 }
 
+func (x *Influence) GetVariables() []uint64 {
+	if x != nil {
+		return x.Variables
+	}
+	return nil
+}
+
+// Estimates a function's Fourier weight at each level, and single coefficients.
 type Fourier struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The highest level; 2 by default, or 0 if coefficients are named.
+	MaxLevel *uint64 `protobuf:"varint,1,opt,name=max_level,json=maxLevel,proto3,oneof" json:"max_level,omitempty"`
+	// Each is a list of variables.
+	Coefficients  []*Monomial `protobuf:"bytes,2,rep,name=coefficients,proto3" json:"coefficients,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Fourier) Reset() {
 	*x = Fourier{}
-	mi := &file_mehler_v1_boolean_proto_msgTypes[2]
+	mi := &file_mehler_v1_boolean_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -113,7 +980,7 @@ func (x *Fourier) String() string {
 func (*Fourier) ProtoMessage() {}
 
 func (x *Fourier) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_boolean_proto_msgTypes[2]
+	mi := &file_mehler_v1_boolean_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -126,18 +993,80 @@ func (x *Fourier) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fourier.ProtoReflect.Descriptor instead.
 func (*Fourier) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{2}
+	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{13}
 }
 
+func (x *Fourier) GetMaxLevel() uint64 {
+	if x != nil && x.MaxLevel != nil {
+		return *x.MaxLevel
+	}
+	return 0
+}
+
+func (x *Fourier) GetCoefficients() []*Monomial {
+	if x != nil {
+		return x.Coefficients
+	}
+	return nil
+}
+
+type Monomial struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The variables to multiply; none for the mean.
+	Variables     []uint64 `protobuf:"varint,1,rep,packed,name=variables,proto3" json:"variables,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Monomial) Reset() {
+	*x = Monomial{}
+	mi := &file_mehler_v1_boolean_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Monomial) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Monomial) ProtoMessage() {}
+
+func (x *Monomial) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_boolean_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Monomial.ProtoReflect.Descriptor instead.
+func (*Monomial) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Monomial) GetVariables() []uint64 {
+	if x != nil {
+		return x.Variables
+	}
+	return nil
+}
+
+// Estimates the share of a slice of the cube on which the function is true.
 type SliceDensity struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The numbers of coordinates that are +1.
+	Ones          []uint64 `protobuf:"varint,1,rep,packed,name=ones,proto3" json:"ones,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SliceDensity) Reset() {
 	*x = SliceDensity{}
-	mi := &file_mehler_v1_boolean_proto_msgTypes[3]
+	mi := &file_mehler_v1_boolean_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -149,7 +1078,7 @@ func (x *SliceDensity) String() string {
 func (*SliceDensity) ProtoMessage() {}
 
 func (x *SliceDensity) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_boolean_proto_msgTypes[3]
+	mi := &file_mehler_v1_boolean_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -162,18 +1091,38 @@ func (x *SliceDensity) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SliceDensity.ProtoReflect.Descriptor instead.
 func (*SliceDensity) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{3}
+	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{15}
 }
 
+func (x *SliceDensity) GetOnes() []uint64 {
+	if x != nil {
+		return x.Ones
+	}
+	return nil
+}
+
+// Runs a learner on independent samples of uniform examples, and estimates its test error and success rate.
 type Learn struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// junta, low_degree or monotone_tree.
+	Learner Learn_Learner `protobuf:"varint,1,opt,name=learner,proto3,enum=mehler.v1.Learn_Learner" json:"learner,omitempty"`
+	// The sizes of the sample.
+	Examples []uint64 `protobuf:"varint,2,rep,packed,name=examples,proto3" json:"examples,omitempty"`
+	// The highest degree of a correlation or of the polynomial.
+	Degree *uint64 `protobuf:"varint,3,opt,name=degree,proto3,oneof" json:"degree,omitempty"`
+	// The most variables that junta or monotone_tree may keep; by default, as many as the function has, within a limit.
+	Keep *uint64 `protobuf:"varint,4,opt,name=keep,proto3,oneof" json:"keep,omitempty"`
+	// A trial succeeds if its test error is at most this; 0 by default for junta, and otherwise 0.1.
+	Epsilon *float64 `protobuf:"fixed64,5,opt,name=epsilon,proto3,oneof" json:"epsilon,omitempty"`
+	// The fresh points that each trial is tested on, rounded up to a multiple of 256; 8,192 by default.
+	TestPoints    *uint64 `protobuf:"varint,6,opt,name=test_points,json=testPoints,proto3,oneof" json:"test_points,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Learn) Reset() {
 	*x = Learn{}
-	mi := &file_mehler_v1_boolean_proto_msgTypes[4]
+	mi := &file_mehler_v1_boolean_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -185,7 +1134,7 @@ func (x *Learn) String() string {
 func (*Learn) ProtoMessage() {}
 
 func (x *Learn) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_boolean_proto_msgTypes[4]
+	mi := &file_mehler_v1_boolean_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -198,20 +1147,144 @@ func (x *Learn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Learn.ProtoReflect.Descriptor instead.
 func (*Learn) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{4}
+	return file_mehler_v1_boolean_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *Learn) GetLearner() Learn_Learner {
+	if x != nil {
+		return x.Learner
+	}
+	return Learn_LEARNER_UNSPECIFIED
+}
+
+func (x *Learn) GetExamples() []uint64 {
+	if x != nil {
+		return x.Examples
+	}
+	return nil
+}
+
+func (x *Learn) GetDegree() uint64 {
+	if x != nil && x.Degree != nil {
+		return *x.Degree
+	}
+	return 0
+}
+
+func (x *Learn) GetKeep() uint64 {
+	if x != nil && x.Keep != nil {
+		return *x.Keep
+	}
+	return 0
+}
+
+func (x *Learn) GetEpsilon() float64 {
+	if x != nil && x.Epsilon != nil {
+		return *x.Epsilon
+	}
+	return 0
+}
+
+func (x *Learn) GetTestPoints() uint64 {
+	if x != nil && x.TestPoints != nil {
+		return *x.TestPoints
+	}
+	return 0
 }
 
 var File_mehler_v1_boolean_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_boolean_proto_rawDesc = "" +
 	"\n" +
-	"\x17mehler/v1/boolean.proto\x12\tmehler.v1\"\n" +
+	"\x17mehler/v1/boolean.proto\x12\tmehler.v1\"\x91\x04\n" +
+	"\bFunction\x121\n" +
+	"\bmajority\x18\x01 \x01(\v2\x13.mehler.v1.MajorityH\x00R\bmajority\x124\n" +
+	"\tthreshold\x18\x02 \x01(\v2\x14.mehler.v1.ThresholdH\x00R\tthreshold\x12+\n" +
+	"\x06parity\x18\x03 \x01(\v2\x11.mehler.v1.ParityH\x00R\x06parity\x12+\n" +
+	"\x06tribes\x18\x04 \x01(\v2\x11.mehler.v1.TribesH\x00R\x06tribes\x12\"\n" +
+	"\x03dnf\x18\x05 \x01(\v2\x0e.mehler.v1.DnfH\x00R\x03dnf\x12>\n" +
+	"\rdecision_tree\x18\x06 \x01(\v2\x17.mehler.v1.DecisionTreeH\x00R\fdecisionTree\x12(\n" +
+	"\x05junta\x18\a \x01(\v2\x10.mehler.v1.JuntaH\x00R\x05junta\x125\n" +
 	"\n" +
-	"\bFunction\"\v\n" +
-	"\tInfluence\"\t\n" +
-	"\aFourier\"\x0e\n" +
-	"\fSliceDensity\"\a\n" +
-	"\x05LearnB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
+	"random_dnf\x18\b \x01(\v2\x14.mehler.v1.RandomDnfH\x00R\trandomDnf\x128\n" +
+	"\vrandom_tree\x18\t \x01(\v2\x15.mehler.v1.RandomTreeH\x00R\n" +
+	"randomTree\x12;\n" +
+	"\frandom_junta\x18\n" +
+	" \x01(\v2\x16.mehler.v1.RandomJuntaH\x00R\vrandomJuntaB\x06\n" +
+	"\x04kind\"/\n" +
+	"\bMajority\x12\x19\n" +
+	"\x05count\x18\x01 \x01(\x04H\x00R\x05count\x88\x01\x01B\b\n" +
+	"\x06_count\"C\n" +
+	"\tThreshold\x12\x18\n" +
+	"\aweights\x18\x01 \x03(\x01R\aweights\x12\x1c\n" +
+	"\tthreshold\x18\x02 \x01(\x01R\tthreshold\"K\n" +
+	"\x06Parity\x12\x1c\n" +
+	"\tvariables\x18\x01 \x03(\x04R\tvariables\x12\x19\n" +
+	"\x05count\x18\x02 \x01(\x04H\x00R\x05count\x88\x01\x01B\b\n" +
+	"\x06_count\"-\n" +
+	"\x06Tribes\x12\x19\n" +
+	"\x05width\x18\x01 \x01(\x04H\x00R\x05width\x88\x01\x01B\b\n" +
+	"\x06_width\"/\n" +
+	"\x03Dnf\x12(\n" +
+	"\x05terms\x18\x01 \x03(\v2\x12.mehler.v1.DnfTermR\x05terms\"%\n" +
+	"\aDnfTerm\x12\x1a\n" +
+	"\bliterals\x18\x01 \x03(\x12R\bliterals\"\xab\x01\n" +
+	"\fDecisionTree\x12\x1a\n" +
+	"\bvariable\x18\x01 \x01(\x04R\bvariable\x12-\n" +
+	"\x05minus\x18\x02 \x01(\v2\x17.mehler.v1.DecisionTreeR\x05minus\x12+\n" +
+	"\x04plus\x18\x03 \x01(\v2\x17.mehler.v1.DecisionTreeR\x04plus\x12\x19\n" +
+	"\x05value\x18\x04 \x01(\x12H\x00R\x05value\x88\x01\x01B\b\n" +
+	"\x06_value\";\n" +
+	"\x05Junta\x12\x1c\n" +
+	"\tvariables\x18\x01 \x03(\x04R\tvariables\x12\x14\n" +
+	"\x05table\x18\x02 \x03(\x01R\x05table\"\x85\x01\n" +
+	"\tRandomDnf\x12\x19\n" +
+	"\x05terms\x18\x01 \x01(\x04H\x00R\x05terms\x88\x01\x01\x12\x19\n" +
+	"\x05width\x18\x02 \x01(\x04H\x01R\x05width\x88\x01\x01\x12\x1a\n" +
+	"\bmonotone\x18\x03 \x01(\bR\bmonotone\x12\x12\n" +
+	"\x04seed\x18\x04 \x01(\x04R\x04seedB\b\n" +
+	"\x06_termsB\b\n" +
+	"\x06_width\"a\n" +
+	"\n" +
+	"RandomTree\x12\x19\n" +
+	"\x05depth\x18\x01 \x01(\x04H\x00R\x05depth\x88\x01\x01\x12\x1a\n" +
+	"\bmonotone\x18\x02 \x01(\bR\bmonotone\x12\x12\n" +
+	"\x04seed\x18\x03 \x01(\x04R\x04seedB\b\n" +
+	"\x06_depth\"_\n" +
+	"\vRandomJunta\x12\x17\n" +
+	"\x04size\x18\x01 \x01(\x04H\x00R\x04size\x88\x01\x01\x12\x1a\n" +
+	"\bmonotone\x18\x02 \x01(\bR\bmonotone\x12\x12\n" +
+	"\x04seed\x18\x03 \x01(\x04R\x04seedB\a\n" +
+	"\x05_size\")\n" +
+	"\tInfluence\x12\x1c\n" +
+	"\tvariables\x18\x01 \x03(\x04R\tvariables\"r\n" +
+	"\aFourier\x12 \n" +
+	"\tmax_level\x18\x01 \x01(\x04H\x00R\bmaxLevel\x88\x01\x01\x127\n" +
+	"\fcoefficients\x18\x02 \x03(\v2\x13.mehler.v1.MonomialR\fcoefficientsB\f\n" +
+	"\n" +
+	"_max_level\"(\n" +
+	"\bMonomial\x12\x1c\n" +
+	"\tvariables\x18\x01 \x03(\x04R\tvariables\"\"\n" +
+	"\fSliceDensity\x12\x12\n" +
+	"\x04ones\x18\x01 \x03(\x04R\x04ones\"\xec\x02\n" +
+	"\x05Learn\x122\n" +
+	"\alearner\x18\x01 \x01(\x0e2\x18.mehler.v1.Learn.LearnerR\alearner\x12\x1a\n" +
+	"\bexamples\x18\x02 \x03(\x04R\bexamples\x12\x1b\n" +
+	"\x06degree\x18\x03 \x01(\x04H\x00R\x06degree\x88\x01\x01\x12\x17\n" +
+	"\x04keep\x18\x04 \x01(\x04H\x01R\x04keep\x88\x01\x01\x12\x1d\n" +
+	"\aepsilon\x18\x05 \x01(\x01H\x02R\aepsilon\x88\x01\x01\x12$\n" +
+	"\vtest_points\x18\x06 \x01(\x04H\x03R\n" +
+	"testPoints\x88\x01\x01\"h\n" +
+	"\aLearner\x12\x17\n" +
+	"\x13LEARNER_UNSPECIFIED\x10\x00\x12\x11\n" +
+	"\rLEARNER_JUNTA\x10\x01\x12\x16\n" +
+	"\x12LEARNER_LOW_DEGREE\x10\x02\x12\x19\n" +
+	"\x15LEARNER_MONOTONE_TREE\x10\x03B\t\n" +
+	"\a_degreeB\a\n" +
+	"\x05_keepB\n" +
+	"\n" +
+	"\b_epsilonB\x0e\n" +
+	"\f_test_pointsB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
 
 var (
 	file_mehler_v1_boolean_proto_rawDescOnce sync.Once
@@ -225,20 +1298,49 @@ func file_mehler_v1_boolean_proto_rawDescGZIP() []byte {
 	return file_mehler_v1_boolean_proto_rawDescData
 }
 
-var file_mehler_v1_boolean_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_mehler_v1_boolean_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_mehler_v1_boolean_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_mehler_v1_boolean_proto_goTypes = []any{
-	(*Function)(nil),     // 0: mehler.v1.Function
-	(*Influence)(nil),    // 1: mehler.v1.Influence
-	(*Fourier)(nil),      // 2: mehler.v1.Fourier
-	(*SliceDensity)(nil), // 3: mehler.v1.SliceDensity
-	(*Learn)(nil),        // 4: mehler.v1.Learn
+	(Learn_Learner)(0),   // 0: mehler.v1.Learn.Learner
+	(*Function)(nil),     // 1: mehler.v1.Function
+	(*Majority)(nil),     // 2: mehler.v1.Majority
+	(*Threshold)(nil),    // 3: mehler.v1.Threshold
+	(*Parity)(nil),       // 4: mehler.v1.Parity
+	(*Tribes)(nil),       // 5: mehler.v1.Tribes
+	(*Dnf)(nil),          // 6: mehler.v1.Dnf
+	(*DnfTerm)(nil),      // 7: mehler.v1.DnfTerm
+	(*DecisionTree)(nil), // 8: mehler.v1.DecisionTree
+	(*Junta)(nil),        // 9: mehler.v1.Junta
+	(*RandomDnf)(nil),    // 10: mehler.v1.RandomDnf
+	(*RandomTree)(nil),   // 11: mehler.v1.RandomTree
+	(*RandomJunta)(nil),  // 12: mehler.v1.RandomJunta
+	(*Influence)(nil),    // 13: mehler.v1.Influence
+	(*Fourier)(nil),      // 14: mehler.v1.Fourier
+	(*Monomial)(nil),     // 15: mehler.v1.Monomial
+	(*SliceDensity)(nil), // 16: mehler.v1.SliceDensity
+	(*Learn)(nil),        // 17: mehler.v1.Learn
 }
 var file_mehler_v1_boolean_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	2,  // 0: mehler.v1.Function.majority:type_name -> mehler.v1.Majority
+	3,  // 1: mehler.v1.Function.threshold:type_name -> mehler.v1.Threshold
+	4,  // 2: mehler.v1.Function.parity:type_name -> mehler.v1.Parity
+	5,  // 3: mehler.v1.Function.tribes:type_name -> mehler.v1.Tribes
+	6,  // 4: mehler.v1.Function.dnf:type_name -> mehler.v1.Dnf
+	8,  // 5: mehler.v1.Function.decision_tree:type_name -> mehler.v1.DecisionTree
+	9,  // 6: mehler.v1.Function.junta:type_name -> mehler.v1.Junta
+	10, // 7: mehler.v1.Function.random_dnf:type_name -> mehler.v1.RandomDnf
+	11, // 8: mehler.v1.Function.random_tree:type_name -> mehler.v1.RandomTree
+	12, // 9: mehler.v1.Function.random_junta:type_name -> mehler.v1.RandomJunta
+	7,  // 10: mehler.v1.Dnf.terms:type_name -> mehler.v1.DnfTerm
+	8,  // 11: mehler.v1.DecisionTree.minus:type_name -> mehler.v1.DecisionTree
+	8,  // 12: mehler.v1.DecisionTree.plus:type_name -> mehler.v1.DecisionTree
+	15, // 13: mehler.v1.Fourier.coefficients:type_name -> mehler.v1.Monomial
+	0,  // 14: mehler.v1.Learn.learner:type_name -> mehler.v1.Learn.Learner
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_boolean_proto_init() }
@@ -246,18 +1348,40 @@ func file_mehler_v1_boolean_proto_init() {
 	if File_mehler_v1_boolean_proto != nil {
 		return
 	}
+	file_mehler_v1_boolean_proto_msgTypes[0].OneofWrappers = []any{
+		(*Function_Majority)(nil),
+		(*Function_Threshold)(nil),
+		(*Function_Parity)(nil),
+		(*Function_Tribes)(nil),
+		(*Function_Dnf)(nil),
+		(*Function_DecisionTree)(nil),
+		(*Function_Junta)(nil),
+		(*Function_RandomDnf)(nil),
+		(*Function_RandomTree)(nil),
+		(*Function_RandomJunta)(nil),
+	}
+	file_mehler_v1_boolean_proto_msgTypes[1].OneofWrappers = []any{}
+	file_mehler_v1_boolean_proto_msgTypes[3].OneofWrappers = []any{}
+	file_mehler_v1_boolean_proto_msgTypes[4].OneofWrappers = []any{}
+	file_mehler_v1_boolean_proto_msgTypes[7].OneofWrappers = []any{}
+	file_mehler_v1_boolean_proto_msgTypes[9].OneofWrappers = []any{}
+	file_mehler_v1_boolean_proto_msgTypes[10].OneofWrappers = []any{}
+	file_mehler_v1_boolean_proto_msgTypes[11].OneofWrappers = []any{}
+	file_mehler_v1_boolean_proto_msgTypes[13].OneofWrappers = []any{}
+	file_mehler_v1_boolean_proto_msgTypes[16].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mehler_v1_boolean_proto_rawDesc), len(file_mehler_v1_boolean_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   5,
+			NumEnums:      1,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_mehler_v1_boolean_proto_goTypes,
 		DependencyIndexes: file_mehler_v1_boolean_proto_depIdxs,
+		EnumInfos:         file_mehler_v1_boolean_proto_enumTypes,
 		MessageInfos:      file_mehler_v1_boolean_proto_msgTypes,
 	}.Build()
 	File_mehler_v1_boolean_proto = out.File

@@ -1,0 +1,18 @@
+//go:build !purego
+
+package kernel
+
+func init() {
+	if useAVX2 {
+		activeBitslice = bitsliceKernels{
+			biasedRows: biasedRowsAVX2,
+			xorRows:    xorRowsAVX2,
+			countRows:  countRowsAVX2,
+			signedSums: signedSumsAVX2,
+			anyTerm:    anyTermAVX2,
+			eachTerm:   eachTermAVX2,
+			addRows:    addRowsAVX2,
+			runGates:   runGatesAVX2,
+		}
+	}
+}

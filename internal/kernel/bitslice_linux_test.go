@@ -1,0 +1,96 @@
+package kernel
+
+import "testing"
+
+func TestBitsliceTwins(t *testing.T) {
+	compareTwins(t, activeBitslice, portableBitslice, bitsliceTrials)
+}
+
+func (tr *trial) rows(n int) []Row {
+	rows := guarded[Row](tr, n)
+	for i := range rows {
+		rows[i] = Row{tr.Uint64(), tr.Uint64(), tr.Uint64(), tr.Uint64()}
+	}
+	return rows
+}
+
+func (tr *trial) keepRows(rows []Row) {
+	for _, row := range rows {
+		for _, word := range row {
+			tr.keep(uint32(word), uint32(word>>32))
+		}
+	}
+}
+
+const trialRows = 9
+
+func (tr *trial) literals(n int) []Literal {
+	literals := guarded[Literal](tr, n)
+	for i := range literals {
+		literals[i] = NewLiteral(tr.IntN(trialRows), tr.IntN(2) == 0)
+	}
+	return literals
+}
+
+func (tr *trial) terms() (literals []Literal, ends []uint32) {
+	ends, total := guarded[uint32](tr, tr.IntN(6)), 0
+	for i := range ends {
+		total += tr.IntN(6)
+		ends[i] = uint32(total)
+	}
+	return tr.literals(total), ends
+}
+
+var bitsliceTrials = map[string]func(k bitsliceKernels, tr *trial){
+	"biasedRows": func(k bitsliceKernels, tr *trial) {
+		dst, digits := tr.rows(tr.IntN(9)), tr.IntN(65)
+		tr.keep(uint32(k.biasedRows(dst, tr.rows(tr.IntN(130)), tr.Uint64()<<(64-digits), digits)))
+		tr.keepRows(dst)
+	},
+	"xorRows": func(k bitsliceKernels, tr *trial) {
+		dst := tr.rows(tr.IntN(9))
+		k.xorRows(dst, tr.rows(len(dst)), tr.rows(len(dst)))
+		tr.keepRows(dst)
+	},
+	"countRows": func(k bitsliceKernels, tr *trial) {
+		counts := guarded[uint64](tr, tr.IntN(9))
+		for range 2 {
+			tr.keep(uint32(k.countRows(counts, tr.rows(len(counts)), &tr.rows(1)[0])))
+		}
+		for _, count := range counts {
+			tr.keep(uint32(count))
+		}
+	},
+	"signedSums": func(k bitsliceKernels, tr *trial) {
+		sums, n := tr.floats(RowBits), tr.IntN(9)
+		k.signedSums((*[RowBits]float32)(sums), tr.rows(n), tr.floats(n))
+		tr.keepFloats(sums)
+	},
+	"anyTerm": func(k bitsliceKernels, tr *trial) {
+		dst := tr.rows(1)
+		literals, ends := tr.terms()
+		k.anyTerm(&dst[0], tr.rows(trialRows), literals, ends)
+		tr.keepRows(dst)
+	},
+	"eachTerm": func(k bitsliceKernels, tr *trial) {
+		literals, ends := tr.terms()
+		all, allButOne := tr.rows(len(ends)), tr.rows(len(ends))
+		k.eachTerm(all, allButOne, tr.rows(trialRows), literals, ends)
+		tr.keepRows(all)
+		tr.keepRows(allButOne)
+	},
+	"addRows": func(k bitsliceKernels, tr *trial) {
+		planes := tr.rows(1 + tr.IntN(7))
+		k.addRows(planes, tr.rows(trialRows), tr.literals(tr.IntN(1<<len(planes))))
+		tr.keepRows(planes)
+	},
+	"runGates": func(k bitsliceKernels, tr *trial) {
+		rows, gates := tr.rows(trialRows), guarded[gate](tr, tr.IntN(9))
+		for i := range gates {
+			l := tr.literals(5)
+			gates[i] = gate{l[0].word, l[1].word, l[2].word, l[3].word, l[4].word}
+		}
+		k.runGates(rows, gates)
+		tr.keepRows(rows)
+	},
+}

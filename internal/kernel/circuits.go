@@ -1,0 +1,148 @@
+package kernel
+
+const wordsPerRow = uint32(len(Row{}))
+
+// Literal names a row or its negation.
+type Literal struct {
+	word uint32 // where the row starts, counted in 64-bit words so that an address can scale it
+	flip int32  // 0 or −1
+}
+
+// NewLiteral returns the literal of a row.
+func NewLiteral(row int, negated bool) Literal {
+	require(row >= 0 && row < 1<<30, "a literal's row is out of range")
+	l := Literal{word: uint32(row) * wordsPerRow}
+	if negated {
+		l.flip = -1
+	}
+	return l
+}
+
+// Row is the index of the literal's row.
+func (l Literal) Row() int { return int(l.word / wordsPerRow) }
+
+// Flip is what to xor the row's words with.
+func (l Literal) Flip() uint64 { return uint64(l.flip) }
+
+// Terms is a list of lists of literals.
+type Terms struct {
+	literals []Literal
+	ends     []uint32
+	rows     int // that the literals reach
+}
+
+// Append adds a term.
+func (t *Terms) Append(literals ...Literal) {
+	for _, l := range literals {
+		t.rows = max(t.rows, l.Row()+1)
+	}
+	t.literals = append(t.literals, literals...)
+	t.ends = append(t.ends, uint32(len(t.literals)))
+}
+
+// Len is the number of terms.
+func (t *Terms) Len() int { return len(t.ends) }
+
+// Literals is the number of literals in all the terms.
+func (t *Terms) Literals() int { return len(t.literals) }
+
+// Term returns the literals of a term, which must not be changed.
+func (t *Terms) Term(i int) []Literal {
+	if i == 0 {
+		return t.literals[:t.ends[0]]
+	}
+	return t.literals[t.ends[i-1]:t.ends[i]]
+}
+
+// Any marks in dst the points at which all the literals of some term hold.
+func (t *Terms) Any(dst *Row, rows []Row) {
+	activeBitslice.anyTerm(dst, rows[:t.rows], t.literals, t.ends)
+}
+
+func anyTermGo(dst *Row, rows []Row, literals []Literal, ends []uint32) {
+	*dst = Row{}
+	start := uint32(0)
+	for _, end := range ends {
+		all := FullRow
+		for _, l := range literals[start:end] {
+			row, flip := &rows[l.Row()], l.Flip()
+			for w := range all {
+				all[w] &= row[w] ^ flip
+			}
+		}
+		for w := range all {
+			dst[w] |= all[w]
+		}
+		start = end
+	}
+}
+
+// Each marks, for each term, the points at which all its literals hold, and those at which exactly one fails.
+func (t *Terms) Each(all, allButOne, rows []Row) {
+	activeBitslice.eachTerm(all[:t.Len()], allButOne[:t.Len()], rows[:t.rows], t.literals, t.ends)
+}
+
+func eachTermGo(all, allButOne, rows []Row, literals []Literal, ends []uint32) {
+	start := uint32(0)
+	for i, end := range ends {
+		for w := range all[i] {
+			none, one := FullRow[w], uint64(0) // by the number that fail
+			for _, l := range literals[start:end] {
+				holds := rows[l.Row()][w] ^ l.Flip()
+				none, one = none&holds, one&holds|none&^holds
+			}
+			all[i][w], allButOne[i][w] = none, one
+		}
+		start = end
+	}
+}
+
+// AddTerm adds to each point's counter the number of a term's literals that hold there.
+// The planes are the counters' binary digits, the lowest first. They must have room for the sum.
+func (t *Terms) AddTerm(planes, rows []Row, term int) {
+	literals := t.Term(term)
+	require(len(literals)>>len(planes) == 0, "the counters are too short")
+	activeBitslice.addRows(planes, rows[:t.rows], literals)
+}
+
+func addRowsGo(planes, rows []Row, literals []Literal) {
+	for _, l := range literals {
+		for w, word := range &rows[l.Row()] {
+			for i, carry := 0, word^l.Flip(); carry != 0 && i < len(planes); i++ {
+				planes[i][w], carry = planes[i][w]^carry, planes[i][w]&carry
+			}
+		}
+	}
+}
+
+// gate holds the starts of five rows, as a Literal does.
+type gate struct{ dst, a, b, c, d uint32 }
+
+// Circuit is a list of gates that work in place on rows.
+type Circuit struct {
+	gates []gate
+	rows  int
+}
+
+// Append adds the gate dst = a xor (b and (c xor d)). With a row of zeros and one of ones, that is any of and, or,
+// xor, not and a choice between two rows.
+func (c *Circuit) Append(dst, a, b, x, y int) {
+	word := func(row int) uint32 {
+		c.rows = max(c.rows, row+1)
+		return NewLiteral(row, false).word
+	}
+	c.gates = append(c.gates, gate{word(dst), word(a), word(b), word(x), word(y)})
+}
+
+// Run applies the gates in order.
+func (c *Circuit) Run(rows []Row) { activeBitslice.runGates(rows[:c.rows], c.gates) }
+
+func runGatesGo(rows []Row, gates []gate) {
+	for _, g := range gates {
+		dst, a, b := &rows[g.dst/wordsPerRow], &rows[g.a/wordsPerRow], &rows[g.b/wordsPerRow]
+		c, d := &rows[g.c/wordsPerRow], &rows[g.d/wordsPerRow]
+		for w := range dst {
+			dst[w] = a[w] ^ b[w]&(c[w]^d[w])
+		}
+	}
+}
