@@ -5,13 +5,34 @@ TOOLS ?= $(CURDIR)/.tools
 export CGO_ENABLED := 0
 export PATH := $(TOOLS):$(PATH)
 
-.PHONY: build test lint generate tools
+.PHONY: build demo test chaos simulate bench peers lint generate tools
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/mehler ./cmd/mehler
+	go build -ldflags '$(LDFLAGS)' -o bin/mehler-coordinator ./cmd/coordinator
+	go build -ldflags '$(LDFLAGS)' -o bin/mehler-worker ./cmd/worker
 
+demo: build
+	scripts/demo.sh
+
+# Some tests build the programs, which the test cache cannot see.
 test:
-	go test ./...
+	go test -count=1 ./...
+
+chaos:
+	go test -count=1 -v -timeout 30m -tags chaos -run Chaos ./test
+
+simulate:
+	go test -count=1 -v -timeout 0 -run Simulation ./internal/sched -schedules 1000000
+
+# The baselines that `make bench` measures against, where they are installed.
+export PEERS ?= $(TOOLS)/peers
+peers:
+	micromamba create -y -p $(PEERS) -c conda-forge python=3.12 numpy scipy mkl-devel mkl-include
+
+# BENCH selects by name, as in: make bench BENCH=Peers/slabs
+bench:
+	go test -count=1 -v -timeout 0 -tags bench -run '$(BENCH)' ./bench
 
 tools: $(TOOLS)/buf $(TOOLS)/protoc-gen-go $(TOOLS)/protoc-gen-go-grpc $(TOOLS)/golangci-lint
 

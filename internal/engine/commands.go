@@ -83,6 +83,9 @@ func (e *Engine) Submit(ctx context.Context, j *job.Job) (*pb.Status, error) {
 				Status: &pb.Status{Id: j.ID, Estimator: j.EstimatorName(), Submitted: timestamppb.Now()},
 				Spec:   record.Pack(store.Encode(j.Spec), store.InlineBytes),
 			}
+			if j.Spec.Sweep != nil {
+				head.Checkpoint = e.borrow(ctx, j, record)
+			}
 		}
 		head.Status.Name, head.Status.Priority = cmp.Or(j.Name, head.Status.Name), j.Priority
 		known := slices.ContainsFunc(head.Goals, func(g *pb.Goal) bool { return proto.Equal(g, j.Goal) })
@@ -190,9 +193,7 @@ func storedBlocks(ctx context.Context, record *store.Record, head *pb.Head) (blo
 		return 0, fmt.Errorf("reading the checkpoint: %w", err)
 	}
 	for _, point := range checkpoint.Points {
-		for _, stage := range point.Stages {
-			blocks += stage.Blocks
-		}
+		blocks += pointBlocks(point)
 	}
 	return blocks, nil
 }

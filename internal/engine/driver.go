@@ -166,7 +166,9 @@ func (d *driver) insist(ctx context.Context, result *pb.Result) error {
 	}
 }
 
-func unsaved(err error) string { return "cannot save the job, and will keep trying: " + err.Error() }
+const unsavedPrefix = "cannot save the job, and will keep trying: "
+
+func unsaved(err error) string { return unsavedPrefix + err.Error() }
 
 func (d *driver) publish(result *pb.Result, message string) {
 	live, goal := withStatus(result, d.head.Status), d.head.Goals[0]

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -163,8 +164,8 @@ func (e *Engine) announce(en *entry, change func()) {
 // Stats is the engine's load. It holds no job's data.
 type Stats struct {
 	sched.Counters
-	RunningJobs, Workers, Threads, RefusedWorkers int
-	BacklogSeconds                                float64
+	RunningJobs, UnsavedJobs, Workers, Threads, RefusedWorkers int
+	BacklogSeconds                                             float64
 }
 
 // Stats returns the current figures.
@@ -177,6 +178,9 @@ func (e *Engine) Stats() (stats Stats) {
 		for _, en := range e.entries {
 			if en.driver != nil {
 				stats.RunningJobs++
+			}
+			if strings.HasPrefix(en.live.GetStatus().GetMessage(), unsavedPrefix) {
+				stats.UnsavedJobs++
 			}
 		}
 	})

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/mehler-mc/mehler/internal/mailbox"
 	"github.com/mehler-mc/mehler/internal/sched"
@@ -10,7 +11,8 @@ import (
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-var errDisconnected = errors.New("the worker has left, or has connected again")
+// ErrDisconnected ends a link that was closed or replaced.
+var ErrDisconnected = errors.New("the worker has left, or has connected again")
 
 // Link is the engine's end of one worker's connection. A worker in the same process uses it directly.
 type Link struct {
@@ -32,7 +34,7 @@ func (e *Engine) Join(info *pb.WorkerInfo) *Link {
 			link.fail(ErrRefused)
 		default:
 			if old := e.links[id]; old != nil {
-				old.fail(errDisconnected)
+				old.fail(ErrDisconnected)
 			}
 			e.links[id] = link
 			e.sched.Join(info)
@@ -56,7 +58,7 @@ func (l *Link) fail(cause error) {
 }
 
 // Close removes the worker. Its unfinished blocks go to others.
-func (l *Link) Close() { l.engine.event(func() { l.fail(errDisconnected) }) }
+func (l *Link) Close() { l.engine.event(func() { l.fail(ErrDisconnected) }) }
 
 // Receive waits for the next order.
 func (l *Link) Receive() (*pb.Order, error) {
@@ -81,25 +83,37 @@ func (l *Link) Send(report *pb.Report) (err error) {
 }
 
 // Plan returns the plan of an open stage.
-func (l *Link) Plan(_ context.Context, sha256 []byte) (*pb.Plan, error) { return l.engine.Plan(sha256) }
+func (l *Link) Plan(_ context.Context, sha256 []byte) (*pb.Plan, error) {
+	if o := l.engine.offered(sha256); o != nil {
+		return o.plan, nil
+	}
+	return nil, store.ErrNotFound
+}
+
+// EncodedPlan is Plan for workers elsewhere. However many ask, they share one copy.
+func (e *Engine) EncodedPlan(sha256 []byte) ([]byte, error) {
+	if o := e.offered(sha256); o != nil {
+		return o.encoded(), nil
+	}
+	return nil, store.ErrNotFound
+}
 
 // offer is a plan that workers may fetch. Jobs that share a point share it.
 type offer struct {
-	plan   *pb.Plan
-	stages int
+	plan    *pb.Plan
+	encoded func() []byte
+	stages  int
 }
 
-// Plan returns the plan of an open stage.
-func (e *Engine) Plan(sha256 []byte) (plan *pb.Plan, err error) {
+func newOffer(plan *pb.Plan) *offer {
+	return &offer{plan: plan, encoded: sync.OnceValue(func() []byte { return store.Encode(plan) })}
+}
+
+func (e *Engine) offered(sha256 []byte) (o *offer) {
 	var hash store.Hash
 	copy(hash[:], sha256)
-	err = store.ErrNotFound
-	e.event(func() {
-		if o := e.plans[hash]; o != nil {
-			plan, err = o.plan, nil
-		}
-	})
-	return plan, err
+	e.event(func() { o = e.plans[hash] })
+	return o
 }
 
 // Workers describes the connected workers, and then those that were refused.

@@ -149,7 +149,7 @@ func (s *sampling) advance(ctx context.Context, point int) error {
 	e := s.engine
 	e.event(func() {
 		if e.plans[stage.PlanSHA256] == nil {
-			e.plans[stage.PlanSHA256] = &offer{plan: stage.Plan}
+			e.plans[stage.PlanSHA256] = newOffer(stage.Plan)
 		}
 		e.plans[stage.PlanSHA256].stages++
 		handle := e.sched.Open(sched.StageSpec{

@@ -14,18 +14,35 @@ import (
 
 const defaultConfidence = 0.95
 
-func newGoal(spec *pb.JobSpec, traits method.Traits) (*pb.Goal, error) {
-	goal := &pb.Goal{Stop: &pb.Stop{}, Confidence: defaultConfidence}
-	if spec.Confidence != nil {
-		goal.Confidence = *spec.Confidence
+// difference is the estimate that compares a set with the baseline.
+const difference = "difference"
+
+// newGoal fills in the defaults of what a job asks, given one of its points.
+func newGoal(asked *pb.JobSpec, traits method.Traits, point *pb.JobSpec) (*pb.Goal, error) {
+	goal := &pb.Goal{Stop: &pb.Stop{}, Confidence: defaultConfidence, Replicable: asked.Replicable}
+	if asked.Confidence != nil {
+		goal.Confidence = *asked.Confidence
 	}
 	if !(goal.Confidence > 0 && goal.Confidence < 1) {
 		return nil, refusal.Field("confidence", "must be strictly between 0 and 1, such as 0.95, not %v", goal.Confidence)
 	}
 	stop := goal.Stop
-	proto.Merge(stop, spec.Stop)
-	if !precise(stop) && stop.Samples == nil && stop.Time == nil {
+	proto.Merge(stop, asked.Stop)
+	switch ruled := precise(stop) || stop.Samples != nil || stop.Time != nil || stop.SignResolved; {
+	case goal.Replicable != nil && ruled:
+		return nil, refusal.Field("stop", "replicable decides when to stop; remove one of them")
+	case goal.Replicable != nil:
+		target, err := replicableError(goal.Replicable)
+		if stop.StdError = &target; err != nil {
+			return nil, err
+		}
+	case !ruled:
 		proto.Merge(stop, traits.DefaultStop)
+	}
+	if stop.SignResolved && len(stop.Estimates) == 0 {
+		if stop.Estimates = []string{difference}; point.Baseline == "" {
+			return nil, refusal.Field("stop.sign_resolved", "needs sets and a baseline, or stop.estimates to name other estimates")
+		}
 	}
 	if len(stop.Estimates) == 0 {
 		stop.Estimates = traits.Targets
@@ -67,12 +84,14 @@ func SmallestError(plan *pb.Plan, stop *pb.Stop) (smallest float64) {
 }
 
 // checkReachable refuses the targets that only the plan can show to be out of reach.
-func checkReachable(plan *pb.Plan, stop *pb.Stop) error {
+func checkReachable(plan *pb.Plan, goal *pb.Goal) error {
 	if plan.FixedBlocks > 0 {
 		return nil
 	}
-	smallest := SmallestError(plan, stop)
-	switch {
+	stop := goal.Stop
+	switch smallest := SmallestError(plan, stop); {
+	case goal.Replicable != nil && stop.GetStdError() < smallest:
+		return refusal.Field("replicable", "needs an error of %.3g, below %.3g, the bound on this job's bias from float32 arithmetic", stop.GetStdError(), smallest)
 	case stop.StdError != nil && *stop.StdError < smallest:
 		return refusal.Field("stop.std_error", "%v is below %.3g, the bound on this job's bias from float32 arithmetic", *stop.StdError, smallest)
 	case stop.RelativeError != nil && *stop.RelativeError < smallest:

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/mehler-mc/mehler/internal/arrays"
+	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/refusal"
@@ -23,6 +24,9 @@ const (
 	// MaxSpecBytes bounds an encoded spec.
 	MaxSpecBytes = 8*arrays.MaxNumbers + 1<<20
 
+	// MaxNesting bounds the depth of a spec's messages.
+	MaxNesting = 100
+
 	maxNameLength            = 200
 	minPriority, maxPriority = 0.001, 1000
 )
@@ -34,7 +38,7 @@ type Job struct {
 	Priority  float64
 	Goal      *pb.Goal
 	Estimator estimators.Estimator
-	// Spec has its defaults filled, and none of the fields above.
+	// Spec has none of the fields above.
 	Spec   *pb.JobSpec
 	Points []Point
 }
@@ -42,21 +46,23 @@ type Job struct {
 // Point is one parameter setting.
 type Point struct {
 	// Key seeds the point's random streams and finds its earlier work.
-	Key  []byte
+	Key []byte
+	// Spec has its defaults filled.
 	Spec *pb.JobSpec
+	// At holds the swept fields.
+	At       []*pb.Coordinate
+	settings []int // its place on each axis of the sweep
 }
 
 // New checks a spec, which it then owns.
 func New(spec *pb.JobSpec) (*Job, error) {
-	estimator, err := estimators.ForSpec(spec)
-	if err != nil {
-		return nil, err
-	}
-	j := &Job{Name: spec.Name, Priority: 1, Estimator: estimator, Spec: spec}
+	j := &Job{Name: spec.Name, Priority: 1, Spec: spec}
 	if spec.Priority != nil {
 		j.Priority = *spec.Priority
 	}
 	switch {
+	case hasUnknownFields(spec.ProtoReflect()):
+		return nil, refusal.New("the job has fields that this build does not know; upgrade Mehler")
 	case utf8.RuneCountInString(j.Name) > maxNameLength:
 		return nil, refusal.Field("name", "is longer than %d characters", maxNameLength)
 	case !utf8.ValidString(j.Name) || strings.ContainsFunc(j.Name, Unprintable):
@@ -64,22 +70,48 @@ func New(spec *pb.JobSpec) (*Job, error) {
 	case !(j.Priority >= minPriority && j.Priority <= maxPriority):
 		return nil, refusal.Field("priority", "%v is outside %v to %v", j.Priority, minPriority, maxPriority)
 	}
-	if j.Goal, err = newGoal(spec, estimator.Traits()); err != nil {
+	asked := &pb.JobSpec{Stop: spec.Stop, Confidence: spec.Confidence, Replicable: spec.Replicable}
+	spec.Name, spec.Priority, spec.Stop, spec.Confidence, spec.Replicable = "", nil, nil, nil, nil
+
+	var err error
+	if j.Points, err = expand(spec); err != nil {
 		return nil, err
 	}
-	spec.Name, spec.Priority, spec.Stop, spec.Confidence = "", nil, nil, nil
-
-	if err := estimator.Normalize(spec); err != nil {
-		return nil, err
-	}
-	j.Points = []Point{{Key: hash(estimator.ID, spec), Spec: spec}}
-
-	id := sha256.New()
-	for _, point := range j.Points {
+	id, seen := sha256.New(), map[string]Point{}
+	for i := range j.Points {
+		point := &j.Points[i]
+		if err := j.check(point); err != nil {
+			return nil, point.locate(err)
+		}
+		if first, repeated := seen[string(point.Key)]; repeated {
+			return nil, refusal.Field("sweep", "%s is the same job as %s", estimate.Describe(point.At), estimate.Describe(first.At))
+		}
+		seen[string(point.Key)] = *point
 		id.Write(point.Key)
+		id.Write([]byte(estimate.Describe(point.At)))
 	}
 	j.ID = hex.EncodeToString(id.Sum(nil))[:store.IDLength]
+	if j.Goal, err = newGoal(asked, j.Estimator.Traits(), j.Points[0].Spec); err != nil {
+		return nil, err
+	}
 	return j, nil
+}
+
+// check fills in a point's defaults and its key.
+func (j *Job) check(point *Point) error {
+	estimator, err := estimators.ForSpec(point.Spec)
+	if err != nil {
+		return err
+	}
+	if j.Estimator.ID != nil && j.Estimator.ID.Name != estimator.ID.Name {
+		return refusal.Field("sweep", "all its points must have the same estimator")
+	}
+	j.Estimator = estimator
+	if err := method.Guard(func() error { return estimator.Normalize(point.Spec) }); err != nil {
+		return err
+	}
+	point.Key = hash(estimator.ID, point.Spec)
+	return nil
 }
 
 // Unprintable tells whether a character could disturb a terminal.
@@ -92,7 +124,10 @@ func (j *Job) EstimatorName() string { return strings.TrimPrefix(j.Estimator.ID.
 
 // Submission returns a spec that New turns into the same job.
 func (j *Job) Submission() *pb.JobSpec {
-	spec := &pb.JobSpec{Name: j.Name, Priority: &j.Priority, Stop: j.Goal.Stop, Confidence: &j.Goal.Confidence}
+	spec := &pb.JobSpec{Name: j.Name, Priority: &j.Priority, Stop: j.Goal.Stop, Confidence: &j.Goal.Confidence, Replicable: j.Goal.Replicable}
+	if spec.Replicable != nil {
+		spec.Stop = &pb.Stop{Estimates: j.Goal.Stop.Estimates}
+	}
 	// Unlike proto.Merge, this shares the arrays.
 	for field, value := range j.Spec.ProtoReflect().Range {
 		spec.ProtoReflect().Set(field, value)

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -75,7 +76,7 @@ func (p *Pursuit) Advance(ctx context.Context, index int) (*Stage, error) {
 	for pt.result == nil {
 		if pt.stage == nil {
 			if err := p.openStage(ctx, pt); err != nil {
-				return nil, err
+				return nil, pt.locate(err)
 			}
 		}
 		if err := p.Judge(pt.stage); err != nil || !pt.stage.Stopped() {
@@ -88,7 +89,7 @@ func (p *Pursuit) Advance(ctx context.Context, index int) (*Stage, error) {
 
 // Judge applies the stop rule to a stage's new rungs.
 func (p *Pursuit) Judge(stage *Stage) error {
-	return method.Guard(func() error { return stage.judge(p.goal.Stop) })
+	return method.Guard(func() error { return stage.judge(p.goal, len(p.points)) })
 }
 
 // Answer returns the result if the stored rungs already meet the goal, and otherwise nil.
@@ -104,8 +105,11 @@ func (p *Pursuit) Answer(ctx context.Context) (*pb.Result, error) {
 	return p.Result(), nil
 }
 
+// minInlineBytes spares a long sweep a blob for every small plan.
+const minInlineBytes = 1 << 10
+
 // inlineBytes shares the room in a head between the points.
-func (p *Pursuit) inlineBytes() int { return store.InlineBytes / len(p.points) }
+func (p *Pursuit) inlineBytes() int { return max(minInlineBytes, store.InlineBytes/len(p.points)) }
 
 func (p *Pursuit) openStage(ctx context.Context, pt *point) (err error) {
 	stage, index := &Stage{Plan: &pb.Plan{}, ladder: &pb.Ladder{}}, len(pt.earlier)
@@ -125,7 +129,7 @@ func (p *Pursuit) openStage(ctx context.Context, pt *point) (err error) {
 	}
 	stage.PlanSHA256, stage.packed = sha256.Sum256(encoded), len(stage.ladder.Rungs)
 	return method.Guard(func() (err error) {
-		if err = checkReachable(stage.Plan, p.goal.Stop); err == nil && !stage.Plan.Preliminary {
+		if err = checkReachable(stage.Plan, p.goal); err == nil && !stage.Plan.Preliminary {
 			stage.reporter, err = p.job.Estimator.Reporter(pt.Spec, pt.earlier, stage.Plan)
 		}
 		if err == nil {
@@ -144,7 +148,7 @@ func (p *Pursuit) closeStage(pt *point) {
 	if stage.Plan.Preliminary {
 		pt.earlier = append(pt.earlier, method.Stage{Plan: stage.Plan, Tally: final.Tally})
 	} else {
-		pt.result, pt.earlier = p.pointResult(stage), nil
+		pt.result, pt.earlier = p.pointResult(pt), nil
 	}
 	pt.stage = nil
 }
@@ -175,13 +179,27 @@ func (p *Pursuit) Checkpoint() *pb.Blob {
 	return p.record.Pack(store.Encode(p.checkpoint), 2*store.InlineBytes)
 }
 
-func (p *Pursuit) pointResult(stage *Stage) *pb.PointResult {
-	result := &pb.PointResult{StoppedBy: stage.verdict.StoppedBy, Notes: slices.Concat(stage.findings.Notes, stage.verdict.Notes), Facts: stage.findings.Facts}
+func (p *Pursuit) pointResult(pt *point) *pb.PointResult {
+	stage, stop := pt.stage, p.goal.Stop
+	result := &pb.PointResult{At: pt.At, StoppedBy: stage.verdict.StoppedBy, Notes: slices.Concat(stage.findings.Notes, stage.verdict.Notes), Facts: stage.findings.Facts}
 	if !stage.Plan.Preliminary {
 		result.Samples = stage.rung(stage.judged).GetBlocks() * stage.Plan.SamplesPerBlock
 	}
 	for _, e := range stage.findings.Estimates {
-		result.Estimates = append(result.Estimates, e.Proto(&p.level))
+		shown := e.Proto(&p.level)
+		switch {
+		case !slices.Contains(stop.Estimates, e.Name):
+		case stop.SignResolved:
+			stage.signs.show(e, shown, stage.rung(stage.judged).GetBlocks() >= stage.Plan.TrustedBlocks)
+		case p.goal.Replicable != nil && e.StdError() > 0 && result.StoppedBy == "std_error":
+			roundToGrid(shown, p.goal, &p.level)
+		}
+		result.Estimates = append(result.Estimates, shown)
+	}
+	if stop.SignResolved {
+		result.Notes = append(result.Notes, "the intervals with a sign hold all together, whenever the job stops")
+	} else if p.goal.Replicable != nil && result.StoppedBy == "std_error" {
+		result.Notes = append(result.Notes, "rounded so as to replicate: "+strings.Join(stop.Estimates, ", "))
 	}
 	return result
 }
@@ -195,10 +213,10 @@ func (p *Pursuit) Result() *pb.Result {
 	for _, pt := range p.points {
 		report, progress := pt.result, 1.0
 		if report == nil {
-			report, progress, done = &pb.PointResult{}, 0, false
+			report, progress, done = &pb.PointResult{At: pt.At}, 0, false
 		}
 		if pt.stage != nil {
-			report, progress = p.pointResult(pt.stage), pt.stage.progress()
+			report, progress = p.pointResult(pt), pt.stage.progress()
 			status.ActiveSeconds += pt.stage.Record.ActiveSeconds
 		}
 		result.Points = append(result.Points, report)
@@ -210,6 +228,7 @@ func (p *Pursuit) Result() *pb.Result {
 	status.Progress /= float64(len(p.points))
 	if done {
 		result.Digest = hex.EncodeToString(hash(finalRungs...)[:16])
+		result.Slopes = p.slopes()
 	}
 	return result
 }

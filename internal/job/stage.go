@@ -27,6 +27,7 @@ type Stage struct {
 
 	judged   int // the rungs that the stop rule has read
 	findings method.Findings
+	signs    signRule
 	verdict  Verdict
 }
 
@@ -71,9 +72,9 @@ func (s *Stage) Add(rungs []*pb.Rung, open []*pb.OpenRung, blocks uint64, active
 }
 
 // judge reads the new rungs in order, up to the first that meets the stop rule.
-func (s *Stage) judge(stop *pb.Stop) (err error) {
+func (s *Stage) judge(goal *pb.Goal, points int) (err error) {
 	if s.judged == 0 {
-		s.verdict = Judge(stop, s.Plan, nil, nil)
+		s.apply(goal, points, nil)
 	}
 	for !s.Stopped() && s.judged < len(s.ladder.Rungs) {
 		rung := s.ladder.Rungs[s.judged]
@@ -82,10 +83,25 @@ func (s *Stage) judge(stop *pb.Stop) (err error) {
 				return err
 			}
 		}
-		s.verdict = Judge(stop, s.Plan, rung, s.findings.Estimates)
+		s.apply(goal, points, rung)
 		s.judged++
 	}
 	return nil
+}
+
+func (s *Stage) apply(goal *pb.Goal, points int, rung *pb.Rung) {
+	if s.verdict = Judge(goal.Stop, s.Plan, rung, s.findings.Estimates); !goal.Stop.SignResolved {
+		return
+	}
+	targets := targetsOf(goal.Stop, s.findings.Estimates)
+	if s.signs = newSignRule(goal.Confidence, points*len(targets)); s.Plan.FixedBlocks > 0 {
+		return
+	}
+	stoppedBy, forecast := s.signs.judge(targets, float64(rung.GetBlocks()))
+	s.verdict.Forecast = min(s.verdict.Forecast, max(forecast, float64(s.Plan.TrustedBlocks)))
+	if stoppedBy != "" && rung.GetBlocks() >= max(1, s.Plan.TrustedBlocks) {
+		s.verdict.StoppedBy = stoppedBy
+	}
 }
 
 // Stopped tells whether a rung has met the stop rule.

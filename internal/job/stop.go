@@ -37,7 +37,7 @@ func Judge(stop *pb.Stop, plan *pb.Plan, rung *pb.Rung, estimates []estimate.Est
 		return verdict
 	}
 
-	targets := slices.DeleteFunc(slices.Clone(estimates), func(e estimate.Estimate) bool { return !slices.Contains(stop.Estimates, e.Name) })
+	targets := targetsOf(stop, estimates)
 	trusted := rung.GetBlocks() >= plan.TrustedBlocks
 	if stop.StdError != nil {
 		met, forecast := trusted, float64(plan.TrustedBlocks)
@@ -63,6 +63,10 @@ func Judge(stop *pb.Stop, plan *pb.Plan, rung *pb.Rung, estimates []estimate.Est
 	}
 	rule("samples", rung.GetBlocks() == ladder.Top, float64(ladder.Top))
 	return verdict
+}
+
+func targetsOf(stop *pb.Stop, estimates []estimate.Estimate) []estimate.Estimate {
+	return slices.DeleteFunc(slices.Clone(estimates), func(e estimate.Estimate) bool { return !slices.Contains(stop.Estimates, e.Name) })
 }
 
 func blocksFor(e estimate.Estimate, target, blocks float64) float64 {

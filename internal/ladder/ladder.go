@@ -22,3 +22,6 @@ func AtLeast(blocks uint64) uint64 {
 
 // Above returns the rung that completing this block counts toward.
 func Above(block uint64) uint64 { return AtLeast(block + 1) }
+
+// Rungs is how many there are.
+func Rungs() int { return len(rungs) }

@@ -27,7 +27,7 @@ var (
 )
 
 // Backend stores bytes. Every write first checks that this process holds the job.
-// A write that returns any other error than ErrConflict or ErrNotOwner may have been applied, or may still be.
+// A write that returns any other error than ErrConflict may have been applied, or may still be.
 type Backend interface {
 	// Heads calls visit with each job's head.
 	Heads(ctx context.Context, visit func(id string, head []byte)) error
@@ -38,7 +38,7 @@ type Backend interface {
 	Hold(id string) (release func(), err error)
 	// Blobs maps each of a job's blobs to whether it was written whole.
 	Blobs(ctx context.Context, id string) (map[Hash]bool, error)
-	PutBlob(ctx context.Context, id string, hash Hash, data []byte) error
+	PutBlobs(ctx context.Context, id string, blobs map[Hash][]byte) error
 	// Swap replaces the head if it is at the expected revision, and only then drops at most MaxDrops blobs.
 	Swap(ctx context.Context, id string, expected Revision, head []byte, drop []Hash) (Revision, error)
 	// Delete removes the head and every blob.

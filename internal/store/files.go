@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/mehler-mc/mehler/internal/atomicfile"
 )
@@ -116,9 +117,14 @@ func (f Files) Blobs(_ context.Context, id string) (map[Hash]bool, error) {
 	return blobs, err
 }
 
-// PutBlob implements Backend.
-func (f Files) PutBlob(_ context.Context, id string, hash Hash, data []byte) error {
-	return atomicfile.Replace(f.path(id, hex.EncodeToString(hash[:])), data)
+// PutBlobs implements Backend. Writing many at once lets the file system share their syncs.
+func (f Files) PutBlobs(_ context.Context, id string, blobs map[Hash][]byte) error {
+	var writes errgroup.Group
+	writes.SetLimit(32)
+	for hash, data := range blobs {
+		writes.Go(func() error { return atomicfile.Replace(f.path(id, hex.EncodeToString(hash[:])), data) })
+	}
+	return writes.Wait()
 }
 
 // Swap implements Backend.

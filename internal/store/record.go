@@ -121,6 +121,22 @@ func (r *Record) Load(ctx context.Context, blob *pb.Blob, into proto.Message) er
 	return proto.Unmarshal(data, into)
 }
 
+// Borrow stages the blobs that a point of another record needs.
+func (r *Record) Borrow(ctx context.Context, lender *Record, point *pb.PointRecord) error {
+	for _, stage := range point.Stages {
+		for _, blob := range []*pb.Blob{stage.Plan, stage.Ladder} {
+			data, err := lender.Bytes(ctx, blob)
+			if err != nil {
+				return err
+			}
+			if hash, apart := hashOf(blob); apart {
+				r.staged[hash] = data
+			}
+		}
+	}
+	return nil
+}
+
 // references lists the blobs that a head needs.
 func (r *Record) references(ctx context.Context, head *pb.Head) ([]*pb.Blob, error) {
 	checkpoint := &pb.Checkpoint{}
@@ -173,19 +189,18 @@ func (r *Record) write(ctx context.Context, head *pb.Head, needed map[Hash]bool)
 		}
 		r.known = true
 	}
-	for _, hash := range sorted(needed) {
-		if r.stored[hash] {
-			continue
-		}
-		data, ok := r.staged[hash]
-		if !ok {
+	fresh := map[Hash][]byte{}
+	for hash := range needed {
+		if data, staged := r.staged[hash]; staged && !r.stored[hash] {
+			fresh[hash] = data
+		} else if !r.stored[hash] {
 			return fmt.Errorf("part %.6x of the record is missing", hash)
 		}
-		if err := r.backend.PutBlob(ctx, r.id, hash, data); err != nil {
-			return err
-		}
-		r.stored[hash] = true
 	}
+	if err := r.backend.PutBlobs(ctx, r.id, fresh); err != nil {
+		return err
+	}
+	maps.Copy(r.stored, needed)
 	drop := slices.DeleteFunc(sorted(r.stored), func(hash Hash) bool { return needed[hash] })
 	drop = drop[:min(len(drop), MaxDrops)]
 	if r.revision, err = r.backend.Swap(ctx, r.id, r.revision, Encode(head), drop); err != nil {

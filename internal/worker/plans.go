@@ -77,6 +77,9 @@ func RunOnce(plan *pb.Plan, start, end uint64) (*pb.Tally, error) {
 	return prepared.Run(start, end)
 }
 
+// Prove tallies a plan's first block, as a worker must on joining.
+func Prove(plan *pb.Plan) (*pb.Tally, error) { return RunOnce(plan, 0, 1) }
+
 // idleBytes is how much the plans that no task needs may keep, besides the latest.
 const idleBytes = 32 << 20
 

@@ -21,6 +21,7 @@ const batchTime = time.Second
 // partials with a hundred threads as with one.
 type session struct {
 	load   func(hash []byte) (*Prepared, error)
+	busy   func(bool)
 	outbox *mailbox.Box[*pb.Report]
 
 	mu       sync.Mutex
@@ -77,6 +78,7 @@ func (s *session) claimPlans() {
 			go s.fill(t.plan)
 		}
 	}
+	s.busy(len(s.tasks) > 0 && !s.draining)
 	s.work.Broadcast()
 }
 
@@ -211,6 +213,7 @@ func (s *session) drain() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.draining = true
+	s.busy(false)
 	for _, t := range s.tasks {
 		s.seal(t)
 	}

@@ -30,6 +30,8 @@ type Link interface {
 type Worker struct {
 	Info        *pb.WorkerInfo
 	MemoryBytes uint64
+	// Busy, if set, is told whether the worker has tasks, whenever that may have changed.
+	Busy func(bool)
 }
 
 // New returns a worker with a fresh id.
@@ -38,7 +40,7 @@ func New(name string, threads int, memoryBytes uint64) Worker {
 	for _, e := range estimators.All() {
 		info.Methods = append(info.Methods, e.ID)
 	}
-	return Worker{info, memoryBytes}
+	return Worker{Info: info, MemoryBytes: memoryBytes}
 }
 
 // Serve runs the link's tasks until the link fails, or until the context ends and the finished blocks are handed back.
@@ -47,6 +49,9 @@ func (w Worker) Serve(ctx context.Context, link Link) error {
 	defer fail(nil)
 	s := &session{outbox: mailbox.New[*pb.Report](), cache: planCache{limit: w.MemoryBytes}}
 	s.load = func(hash []byte) (*Prepared, error) { return loadPlan(ctx, link, hash) }
+	if s.busy = w.Busy; s.busy == nil {
+		s.busy = func(bool) {}
+	}
 	s.work = sync.NewCond(&s.mu)
 
 	go func() {

@@ -49,6 +49,8 @@ type JobSpec struct {
 	Function *Function `protobuf:"bytes,12,opt,name=function,proto3" json:"function,omitempty"`
 	// Runs the job at many settings, given by dotted path: all combinations of some lists, or a list of settings.
 	Sweep *Sweep `protobuf:"bytes,13,opt,name=sweep,proto3" json:"sweep,omitempty"`
+	// Rounds the estimates so that runs with different seeds print the same numbers.
+	Replicable *Replicable `protobuf:"bytes,14,opt,name=replicable,proto3" json:"replicable,omitempty"`
 	// The field's name is the method's name in the registry.
 	//
 	// Types that are valid to be assigned to Estimator:
@@ -194,6 +196,13 @@ func (x *JobSpec) GetFunction() *Function {
 func (x *JobSpec) GetSweep() *Sweep {
 	if x != nil {
 		return x.Sweep
+	}
+	return nil
+}
+
+func (x *JobSpec) GetReplicable() *Replicable {
+	if x != nil {
+		return x.Replicable
 	}
 	return nil
 }
@@ -503,7 +512,9 @@ type Stop struct {
 	// Active time, over all resumes.
 	Time *durationpb.Duration `protobuf:"bytes,4,opt,name=time,proto3" json:"time,omitempty"`
 	// The estimates that the precision targets apply to.
-	Estimates     []string `protobuf:"bytes,5,rep,name=estimates,proto3" json:"estimates,omitempty"`
+	Estimates []string `protobuf:"bytes,5,rep,name=estimates,proto3" json:"estimates,omitempty"`
+	// Until the sign of each difference is settled, with the job's confidence over all of them together.
+	SignResolved  bool `protobuf:"varint,6,opt,name=sign_resolved,json=signResolved,proto3" json:"sign_resolved,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -573,18 +584,90 @@ func (x *Stop) GetEstimates() []string {
 	return nil
 }
 
+func (x *Stop) GetSignResolved() bool {
+	if x != nil {
+		return x.SignResolved
+	}
+	return false
+}
+
+// Rounding to a randomly shifted grid. It sets the job's standard error.
+type Replicable struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The grid's spacing.
+	Tolerance float64 `protobuf:"fixed64,1,opt,name=tolerance,proto3" json:"tolerance,omitempty"`
+	// The chance that two runs round an estimate differently; 0.05 by default.
+	Failure *float64 `protobuf:"fixed64,2,opt,name=failure,proto3,oneof" json:"failure,omitempty"`
+	// Selects the shift. Runs that are to agree share it.
+	Seed          uint64 `protobuf:"varint,3,opt,name=seed,proto3" json:"seed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Replicable) Reset() {
+	*x = Replicable{}
+	mi := &file_mehler_v1_job_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Replicable) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Replicable) ProtoMessage() {}
+
+func (x *Replicable) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_job_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Replicable.ProtoReflect.Descriptor instead.
+func (*Replicable) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_job_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Replicable) GetTolerance() float64 {
+	if x != nil {
+		return x.Tolerance
+	}
+	return 0
+}
+
+func (x *Replicable) GetFailure() float64 {
+	if x != nil && x.Failure != nil {
+		return *x.Failure
+	}
+	return 0
+}
+
+func (x *Replicable) GetSeed() uint64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
 // What one submission asks of a job. Jobs that differ only here share their work.
 type Goal struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Stop          *Stop                  `protobuf:"bytes,1,opt,name=stop,proto3" json:"stop,omitempty"`
 	Confidence    float64                `protobuf:"fixed64,2,opt,name=confidence,proto3" json:"confidence,omitempty"`
+	Replicable    *Replicable            `protobuf:"bytes,3,opt,name=replicable,proto3" json:"replicable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Goal) Reset() {
 	*x = Goal{}
-	mi := &file_mehler_v1_job_proto_msgTypes[2]
+	mi := &file_mehler_v1_job_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -596,7 +679,7 @@ func (x *Goal) String() string {
 func (*Goal) ProtoMessage() {}
 
 func (x *Goal) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_job_proto_msgTypes[2]
+	mi := &file_mehler_v1_job_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -609,7 +692,7 @@ func (x *Goal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Goal.ProtoReflect.Descriptor instead.
 func (*Goal) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_job_proto_rawDescGZIP(), []int{2}
+	return file_mehler_v1_job_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Goal) GetStop() *Stop {
@@ -626,6 +709,13 @@ func (x *Goal) GetConfidence() float64 {
 	return 0
 }
 
+func (x *Goal) GetReplicable() *Replicable {
+	if x != nil {
+		return x.Replicable
+	}
+	return nil
+}
+
 // A job's points are all the combinations of one setting from each axis. The last axis varies fastest.
 type Sweep struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -636,7 +726,7 @@ type Sweep struct {
 
 func (x *Sweep) Reset() {
 	*x = Sweep{}
-	mi := &file_mehler_v1_job_proto_msgTypes[3]
+	mi := &file_mehler_v1_job_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -648,7 +738,7 @@ func (x *Sweep) String() string {
 func (*Sweep) ProtoMessage() {}
 
 func (x *Sweep) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_job_proto_msgTypes[3]
+	mi := &file_mehler_v1_job_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -661,7 +751,7 @@ func (x *Sweep) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sweep.ProtoReflect.Descriptor instead.
 func (*Sweep) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_job_proto_rawDescGZIP(), []int{3}
+	return file_mehler_v1_job_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Sweep) GetAxes() []*Axis {
@@ -680,7 +770,7 @@ type Axis struct {
 
 func (x *Axis) Reset() {
 	*x = Axis{}
-	mi := &file_mehler_v1_job_proto_msgTypes[4]
+	mi := &file_mehler_v1_job_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -692,7 +782,7 @@ func (x *Axis) String() string {
 func (*Axis) ProtoMessage() {}
 
 func (x *Axis) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_job_proto_msgTypes[4]
+	mi := &file_mehler_v1_job_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -705,7 +795,7 @@ func (x *Axis) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Axis.ProtoReflect.Descriptor instead.
 func (*Axis) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_job_proto_rawDescGZIP(), []int{4}
+	return file_mehler_v1_job_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Axis) GetSettings() []*Setting {
@@ -724,7 +814,7 @@ type Setting struct {
 
 func (x *Setting) Reset() {
 	*x = Setting{}
-	mi := &file_mehler_v1_job_proto_msgTypes[5]
+	mi := &file_mehler_v1_job_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -736,7 +826,7 @@ func (x *Setting) String() string {
 func (*Setting) ProtoMessage() {}
 
 func (x *Setting) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_job_proto_msgTypes[5]
+	mi := &file_mehler_v1_job_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -749,7 +839,7 @@ func (x *Setting) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Setting.ProtoReflect.Descriptor instead.
 func (*Setting) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_job_proto_rawDescGZIP(), []int{5}
+	return file_mehler_v1_job_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Setting) GetAssignments() []*Assignment {
@@ -772,7 +862,7 @@ type Assignment struct {
 
 func (x *Assignment) Reset() {
 	*x = Assignment{}
-	mi := &file_mehler_v1_job_proto_msgTypes[6]
+	mi := &file_mehler_v1_job_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -784,7 +874,7 @@ func (x *Assignment) String() string {
 func (*Assignment) ProtoMessage() {}
 
 func (x *Assignment) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_job_proto_msgTypes[6]
+	mi := &file_mehler_v1_job_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -797,7 +887,7 @@ func (x *Assignment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Assignment.ProtoReflect.Descriptor instead.
 func (*Assignment) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_job_proto_rawDescGZIP(), []int{6}
+	return file_mehler_v1_job_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Assignment) GetAt() *Coordinate {
@@ -818,7 +908,7 @@ var File_mehler_v1_job_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_job_proto_rawDesc = "" +
 	"\n" +
-	"\x13mehler/v1/job.proto\x12\tmehler.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x17mehler/v1/boolean.proto\x1a\x14mehler/v1/clwe.proto\x1a\x1bmehler/v1/discrepancy.proto\x1a\x18mehler/v1/gaussian.proto\x1a\x18mehler/v1/geometry.proto\x1a\x17mehler/v1/measure.proto\x1a\x1dmehler/v1/replicability.proto\x1a\x16mehler/v1/result.proto\x1a\x13mehler/v1/set.proto\x1a\x19mehler/v1/stability.proto\"\xa5\r\n" +
+	"\x13mehler/v1/job.proto\x12\tmehler.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x17mehler/v1/boolean.proto\x1a\x14mehler/v1/clwe.proto\x1a\x1bmehler/v1/discrepancy.proto\x1a\x18mehler/v1/gaussian.proto\x1a\x18mehler/v1/geometry.proto\x1a\x17mehler/v1/measure.proto\x1a\x1dmehler/v1/replicability.proto\x1a\x16mehler/v1/result.proto\x1a\x13mehler/v1/set.proto\x1a\x19mehler/v1/stability.proto\"\xdc\r\n" +
 	"\aJobSpec\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04seed\x18\x02 \x01(\x04R\x04seed\x12\x15\n" +
@@ -835,7 +925,10 @@ const file_mehler_v1_job_proto_rawDesc = "" +
 	" \x01(\tR\bbaseline\x122\n" +
 	"\tpartition\x18\v \x01(\v2\x14.mehler.v1.PartitionR\tpartition\x12/\n" +
 	"\bfunction\x18\f \x01(\v2\x13.mehler.v1.FunctionR\bfunction\x12&\n" +
-	"\x05sweep\x18\r \x01(\v2\x10.mehler.v1.SweepR\x05sweep\x12D\n" +
+	"\x05sweep\x18\r \x01(\v2\x10.mehler.v1.SweepR\x05sweep\x125\n" +
+	"\n" +
+	"replicable\x18\x0e \x01(\v2\x15.mehler.v1.ReplicableR\n" +
+	"replicable\x12D\n" +
 	"\x0fnoise_stability\x18\x14 \x01(\v2\x19.mehler.v1.NoiseStabilityH\x00R\x0enoiseStability\x12.\n" +
 	"\ameasure\x18\x15 \x01(\v2\x12.mehler.v1.MeasureH\x00R\ameasure\x12;\n" +
 	"\fsurface_area\x18\x16 \x01(\v2\x16.mehler.v1.SurfaceAreaH\x00R\vsurfaceArea\x12>\n" +
@@ -862,23 +955,34 @@ const file_mehler_v1_job_proto_rawDesc = "" +
 	"\testimatorB\x06\n" +
 	"\x04_dimB\r\n" +
 	"\v_confidenceB\v\n" +
-	"\t_priority\"\xed\x01\n" +
+	"\t_priority\"\x92\x02\n" +
 	"\x04Stop\x12 \n" +
 	"\tstd_error\x18\x01 \x01(\x01H\x00R\bstdError\x88\x01\x01\x12*\n" +
 	"\x0erelative_error\x18\x02 \x01(\x01H\x01R\rrelativeError\x88\x01\x01\x12\x1d\n" +
 	"\asamples\x18\x03 \x01(\x04H\x02R\asamples\x88\x01\x01\x12-\n" +
 	"\x04time\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x04time\x12\x1c\n" +
-	"\testimates\x18\x05 \x03(\tR\testimatesB\f\n" +
+	"\testimates\x18\x05 \x03(\tR\testimates\x12#\n" +
+	"\rsign_resolved\x18\x06 \x01(\bR\fsignResolvedB\f\n" +
 	"\n" +
 	"_std_errorB\x11\n" +
 	"\x0f_relative_errorB\n" +
 	"\n" +
-	"\b_samples\"K\n" +
+	"\b_samples\"i\n" +
+	"\n" +
+	"Replicable\x12\x1c\n" +
+	"\ttolerance\x18\x01 \x01(\x01R\ttolerance\x12\x1d\n" +
+	"\afailure\x18\x02 \x01(\x01H\x00R\afailure\x88\x01\x01\x12\x12\n" +
+	"\x04seed\x18\x03 \x01(\x04R\x04seedB\n" +
+	"\n" +
+	"\b_failure\"\x82\x01\n" +
 	"\x04Goal\x12#\n" +
 	"\x04stop\x18\x01 \x01(\v2\x0f.mehler.v1.StopR\x04stop\x12\x1e\n" +
 	"\n" +
 	"confidence\x18\x02 \x01(\x01R\n" +
-	"confidence\",\n" +
+	"confidence\x125\n" +
+	"\n" +
+	"replicable\x18\x03 \x01(\v2\x15.mehler.v1.ReplicableR\n" +
+	"replicable\",\n" +
 	"\x05Sweep\x12#\n" +
 	"\x04axes\x18\x01 \x03(\v2\x0f.mehler.v1.AxisR\x04axes\"6\n" +
 	"\x04Axis\x12.\n" +
@@ -902,82 +1006,85 @@ func file_mehler_v1_job_proto_rawDescGZIP() []byte {
 	return file_mehler_v1_job_proto_rawDescData
 }
 
-var file_mehler_v1_job_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_mehler_v1_job_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_mehler_v1_job_proto_goTypes = []any{
 	(*JobSpec)(nil),             // 0: mehler.v1.JobSpec
 	(*Stop)(nil),                // 1: mehler.v1.Stop
-	(*Goal)(nil),                // 2: mehler.v1.Goal
-	(*Sweep)(nil),               // 3: mehler.v1.Sweep
-	(*Axis)(nil),                // 4: mehler.v1.Axis
-	(*Setting)(nil),             // 5: mehler.v1.Setting
-	(*Assignment)(nil),          // 6: mehler.v1.Assignment
-	nil,                         // 7: mehler.v1.JobSpec.SetsEntry
-	(*Set)(nil),                 // 8: mehler.v1.Set
-	(*Gaussian)(nil),            // 9: mehler.v1.Gaussian
-	(*Partition)(nil),           // 10: mehler.v1.Partition
-	(*Function)(nil),            // 11: mehler.v1.Function
-	(*NoiseStability)(nil),      // 12: mehler.v1.NoiseStability
-	(*Measure)(nil),             // 13: mehler.v1.Measure
-	(*SurfaceArea)(nil),         // 14: mehler.v1.SurfaceArea
-	(*ShellDensity)(nil),        // 15: mehler.v1.ShellDensity
-	(*CrossSection)(nil),        // 16: mehler.v1.CrossSection
-	(*Hermite)(nil),             // 17: mehler.v1.Hermite
-	(*WeakLearning)(nil),        // 18: mehler.v1.WeakLearning
-	(*Clwe)(nil),                // 19: mehler.v1.Clwe
-	(*ClweAttack)(nil),          // 20: mehler.v1.ClweAttack
-	(*MaxHalfspace)(nil),        // 21: mehler.v1.MaxHalfspace
-	(*KSum)(nil),                // 22: mehler.v1.KSum
-	(*AffineDegeneracy)(nil),    // 23: mehler.v1.AffineDegeneracy
-	(*Influence)(nil),           // 24: mehler.v1.Influence
-	(*Fourier)(nil),             // 25: mehler.v1.Fourier
-	(*SliceDensity)(nil),        // 26: mehler.v1.SliceDensity
-	(*Learn)(nil),               // 27: mehler.v1.Learn
-	(*Replicability)(nil),       // 28: mehler.v1.Replicability
-	(*KneserChains)(nil),        // 29: mehler.v1.KneserChains
-	(*CoverOverlap)(nil),        // 30: mehler.v1.CoverOverlap
-	(*durationpb.Duration)(nil), // 31: google.protobuf.Duration
-	(*Coordinate)(nil),          // 32: mehler.v1.Coordinate
+	(*Replicable)(nil),          // 2: mehler.v1.Replicable
+	(*Goal)(nil),                // 3: mehler.v1.Goal
+	(*Sweep)(nil),               // 4: mehler.v1.Sweep
+	(*Axis)(nil),                // 5: mehler.v1.Axis
+	(*Setting)(nil),             // 6: mehler.v1.Setting
+	(*Assignment)(nil),          // 7: mehler.v1.Assignment
+	nil,                         // 8: mehler.v1.JobSpec.SetsEntry
+	(*Set)(nil),                 // 9: mehler.v1.Set
+	(*Gaussian)(nil),            // 10: mehler.v1.Gaussian
+	(*Partition)(nil),           // 11: mehler.v1.Partition
+	(*Function)(nil),            // 12: mehler.v1.Function
+	(*NoiseStability)(nil),      // 13: mehler.v1.NoiseStability
+	(*Measure)(nil),             // 14: mehler.v1.Measure
+	(*SurfaceArea)(nil),         // 15: mehler.v1.SurfaceArea
+	(*ShellDensity)(nil),        // 16: mehler.v1.ShellDensity
+	(*CrossSection)(nil),        // 17: mehler.v1.CrossSection
+	(*Hermite)(nil),             // 18: mehler.v1.Hermite
+	(*WeakLearning)(nil),        // 19: mehler.v1.WeakLearning
+	(*Clwe)(nil),                // 20: mehler.v1.Clwe
+	(*ClweAttack)(nil),          // 21: mehler.v1.ClweAttack
+	(*MaxHalfspace)(nil),        // 22: mehler.v1.MaxHalfspace
+	(*KSum)(nil),                // 23: mehler.v1.KSum
+	(*AffineDegeneracy)(nil),    // 24: mehler.v1.AffineDegeneracy
+	(*Influence)(nil),           // 25: mehler.v1.Influence
+	(*Fourier)(nil),             // 26: mehler.v1.Fourier
+	(*SliceDensity)(nil),        // 27: mehler.v1.SliceDensity
+	(*Learn)(nil),               // 28: mehler.v1.Learn
+	(*Replicability)(nil),       // 29: mehler.v1.Replicability
+	(*KneserChains)(nil),        // 30: mehler.v1.KneserChains
+	(*CoverOverlap)(nil),        // 31: mehler.v1.CoverOverlap
+	(*durationpb.Duration)(nil), // 32: google.protobuf.Duration
+	(*Coordinate)(nil),          // 33: mehler.v1.Coordinate
 }
 var file_mehler_v1_job_proto_depIdxs = []int32{
-	8,  // 0: mehler.v1.JobSpec.set:type_name -> mehler.v1.Set
+	9,  // 0: mehler.v1.JobSpec.set:type_name -> mehler.v1.Set
 	1,  // 1: mehler.v1.JobSpec.stop:type_name -> mehler.v1.Stop
-	9,  // 2: mehler.v1.JobSpec.gaussian:type_name -> mehler.v1.Gaussian
-	7,  // 3: mehler.v1.JobSpec.sets:type_name -> mehler.v1.JobSpec.SetsEntry
-	10, // 4: mehler.v1.JobSpec.partition:type_name -> mehler.v1.Partition
-	11, // 5: mehler.v1.JobSpec.function:type_name -> mehler.v1.Function
-	3,  // 6: mehler.v1.JobSpec.sweep:type_name -> mehler.v1.Sweep
-	12, // 7: mehler.v1.JobSpec.noise_stability:type_name -> mehler.v1.NoiseStability
-	13, // 8: mehler.v1.JobSpec.measure:type_name -> mehler.v1.Measure
-	14, // 9: mehler.v1.JobSpec.surface_area:type_name -> mehler.v1.SurfaceArea
-	15, // 10: mehler.v1.JobSpec.shell_density:type_name -> mehler.v1.ShellDensity
-	16, // 11: mehler.v1.JobSpec.cross_section:type_name -> mehler.v1.CrossSection
-	17, // 12: mehler.v1.JobSpec.hermite:type_name -> mehler.v1.Hermite
-	18, // 13: mehler.v1.JobSpec.weak_learning:type_name -> mehler.v1.WeakLearning
-	19, // 14: mehler.v1.JobSpec.clwe:type_name -> mehler.v1.Clwe
-	20, // 15: mehler.v1.JobSpec.clwe_attack:type_name -> mehler.v1.ClweAttack
-	21, // 16: mehler.v1.JobSpec.max_halfspace:type_name -> mehler.v1.MaxHalfspace
-	22, // 17: mehler.v1.JobSpec.k_sum:type_name -> mehler.v1.KSum
-	23, // 18: mehler.v1.JobSpec.affine_degeneracy:type_name -> mehler.v1.AffineDegeneracy
-	24, // 19: mehler.v1.JobSpec.influence:type_name -> mehler.v1.Influence
-	25, // 20: mehler.v1.JobSpec.fourier:type_name -> mehler.v1.Fourier
-	26, // 21: mehler.v1.JobSpec.slice_density:type_name -> mehler.v1.SliceDensity
-	27, // 22: mehler.v1.JobSpec.learn:type_name -> mehler.v1.Learn
-	28, // 23: mehler.v1.JobSpec.replicability:type_name -> mehler.v1.Replicability
-	29, // 24: mehler.v1.JobSpec.kneser_chains:type_name -> mehler.v1.KneserChains
-	30, // 25: mehler.v1.JobSpec.cover_overlap:type_name -> mehler.v1.CoverOverlap
-	31, // 26: mehler.v1.Stop.time:type_name -> google.protobuf.Duration
-	1,  // 27: mehler.v1.Goal.stop:type_name -> mehler.v1.Stop
-	4,  // 28: mehler.v1.Sweep.axes:type_name -> mehler.v1.Axis
-	5,  // 29: mehler.v1.Axis.settings:type_name -> mehler.v1.Setting
-	6,  // 30: mehler.v1.Setting.assignments:type_name -> mehler.v1.Assignment
-	32, // 31: mehler.v1.Assignment.at:type_name -> mehler.v1.Coordinate
-	0,  // 32: mehler.v1.Assignment.value:type_name -> mehler.v1.JobSpec
-	8,  // 33: mehler.v1.JobSpec.SetsEntry.value:type_name -> mehler.v1.Set
-	34, // [34:34] is the sub-list for method output_type
-	34, // [34:34] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	10, // 2: mehler.v1.JobSpec.gaussian:type_name -> mehler.v1.Gaussian
+	8,  // 3: mehler.v1.JobSpec.sets:type_name -> mehler.v1.JobSpec.SetsEntry
+	11, // 4: mehler.v1.JobSpec.partition:type_name -> mehler.v1.Partition
+	12, // 5: mehler.v1.JobSpec.function:type_name -> mehler.v1.Function
+	4,  // 6: mehler.v1.JobSpec.sweep:type_name -> mehler.v1.Sweep
+	2,  // 7: mehler.v1.JobSpec.replicable:type_name -> mehler.v1.Replicable
+	13, // 8: mehler.v1.JobSpec.noise_stability:type_name -> mehler.v1.NoiseStability
+	14, // 9: mehler.v1.JobSpec.measure:type_name -> mehler.v1.Measure
+	15, // 10: mehler.v1.JobSpec.surface_area:type_name -> mehler.v1.SurfaceArea
+	16, // 11: mehler.v1.JobSpec.shell_density:type_name -> mehler.v1.ShellDensity
+	17, // 12: mehler.v1.JobSpec.cross_section:type_name -> mehler.v1.CrossSection
+	18, // 13: mehler.v1.JobSpec.hermite:type_name -> mehler.v1.Hermite
+	19, // 14: mehler.v1.JobSpec.weak_learning:type_name -> mehler.v1.WeakLearning
+	20, // 15: mehler.v1.JobSpec.clwe:type_name -> mehler.v1.Clwe
+	21, // 16: mehler.v1.JobSpec.clwe_attack:type_name -> mehler.v1.ClweAttack
+	22, // 17: mehler.v1.JobSpec.max_halfspace:type_name -> mehler.v1.MaxHalfspace
+	23, // 18: mehler.v1.JobSpec.k_sum:type_name -> mehler.v1.KSum
+	24, // 19: mehler.v1.JobSpec.affine_degeneracy:type_name -> mehler.v1.AffineDegeneracy
+	25, // 20: mehler.v1.JobSpec.influence:type_name -> mehler.v1.Influence
+	26, // 21: mehler.v1.JobSpec.fourier:type_name -> mehler.v1.Fourier
+	27, // 22: mehler.v1.JobSpec.slice_density:type_name -> mehler.v1.SliceDensity
+	28, // 23: mehler.v1.JobSpec.learn:type_name -> mehler.v1.Learn
+	29, // 24: mehler.v1.JobSpec.replicability:type_name -> mehler.v1.Replicability
+	30, // 25: mehler.v1.JobSpec.kneser_chains:type_name -> mehler.v1.KneserChains
+	31, // 26: mehler.v1.JobSpec.cover_overlap:type_name -> mehler.v1.CoverOverlap
+	32, // 27: mehler.v1.Stop.time:type_name -> google.protobuf.Duration
+	1,  // 28: mehler.v1.Goal.stop:type_name -> mehler.v1.Stop
+	2,  // 29: mehler.v1.Goal.replicable:type_name -> mehler.v1.Replicable
+	5,  // 30: mehler.v1.Sweep.axes:type_name -> mehler.v1.Axis
+	6,  // 31: mehler.v1.Axis.settings:type_name -> mehler.v1.Setting
+	7,  // 32: mehler.v1.Setting.assignments:type_name -> mehler.v1.Assignment
+	33, // 33: mehler.v1.Assignment.at:type_name -> mehler.v1.Coordinate
+	0,  // 34: mehler.v1.Assignment.value:type_name -> mehler.v1.JobSpec
+	9,  // 35: mehler.v1.JobSpec.SetsEntry.value:type_name -> mehler.v1.Set
+	36, // [36:36] is the sub-list for method output_type
+	36, // [36:36] is the sub-list for method input_type
+	36, // [36:36] is the sub-list for extension type_name
+	36, // [36:36] is the sub-list for extension extendee
+	0,  // [0:36] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_job_proto_init() }
@@ -1017,13 +1124,14 @@ func file_mehler_v1_job_proto_init() {
 		(*JobSpec_CoverOverlap)(nil),
 	}
 	file_mehler_v1_job_proto_msgTypes[1].OneofWrappers = []any{}
+	file_mehler_v1_job_proto_msgTypes[2].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mehler_v1_job_proto_rawDesc), len(file_mehler_v1_job_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,84 @@
+//go:build bench && linux
+
+package bench
+
+import (
+	"bufio"
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"testing"
+
+	"github.com/mehler-mc/mehler/internal/testbed"
+)
+
+var cubeJob = stabilityJob(1024, "cube: {measure: 0.5}")
+
+func TestSmallJobLatency(t *testing.T) {
+	b := testbed.New(t)
+	atMost(t, "milliseconds for a small job", median(21, func() float64 {
+		_, seconds := timedRun(b, "dim: 10\nset: {cube: {measure: 0.5}}\nnoise_stability: {rho: 0.5}")
+		return 1000 * seconds
+	}), 50)
+}
+
+func TestCostIgnoresDimension(t *testing.T) {
+	b := testbed.New(t)
+	for _, set := range []string{"halfspace: {threshold: 0.5}", "ball: {measure: 0.5}"} {
+		ratio := cost(b, stabilityJob(1e6, set), "stability") / cost(b, stabilityJob(10, set), "stability")
+		atMost(t, "cost in 10^6 dimensions over that in 10, for "+set, ratio, 1.25)
+	}
+}
+
+func samplesPerSecond(b *testbed.Bed, threads string) float64 {
+	result, seconds := timedRun(b, cubeJob+"\nstop: {time: 3s}", "--threads", threads)
+	return float64(result.Samples) / seconds
+}
+
+func TestTwoThreads(t *testing.T) {
+	b := testbed.New(t)
+	atLeast(t, "speed of two threads over one", median(5, func() float64 { return samplesPerSecond(b, "2") / samplesPerSecond(b, "1") }), 1.9)
+}
+
+func peakMB(b *testbed.Bed, job string) float64 {
+	p := b.Start("mehler", "run", b.Write("job.yaml", job), "--threads", "2", "--state-dir", b.TempDir())
+	if out := p.Wait(); out.Code != 0 {
+		b.Fatal(out.Stderr)
+	}
+	return float64(p.Usage().Maxrss) * 1024 / 1e6
+}
+
+// writeMatrix saves Gaussian numbers as NPY, row by row, to keep this process small: its children's peak starts at its own.
+func writeMatrix(b *testbed.Bed, name string, rows, columns int) {
+	file, err := os.Create(b.Path(name))
+	b.Must(err)
+	w, source, row := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 1)), make([]float64, columns)
+	fmt.Fprintf(w, "\x93NUMPY\x01\x00\x76\x00%-117s\n", fmt.Sprintf("{'descr': '<f8', 'fortran_order': False, 'shape': (%d, %d), }", rows, columns))
+	for range rows {
+		for i := range row {
+			row[i] = source.NormFloat64()
+		}
+		b.Must(binary.Write(w, binary.LittleEndian, row))
+	}
+	b.Must(w.Flush())
+	b.Must(file.Close())
+}
+
+func TestMemory(t *testing.T) {
+	const baseMB, threadsMB = 100, 2 * 16
+	b := testbed.New(t)
+	short, long := peakMB(b, cubeJob+"\nstop: {time: 1s}"), peakMB(b, cubeJob+"\nstop: {time: 10s}")
+	atMost(t, "MB for the cube", long, baseMB+threadsMB)
+	atMost(t, "MB gained over ten times the samples", long-short, 5)
+
+	const count, dim = 32768, 512
+	planMB := 4 * count * dim / 1e6
+	random := stabilityJob(dim, fmt.Sprintf("random_slabs: {count: %d, half_width: 4.2}", count)) + "\nstop: {time: 1s}"
+	atMost(t, fmt.Sprintf("MB for %.0f MB of random normals", planMB), peakMB(b, random), baseMB+2*planMB+threadsMB)
+
+	writeMatrix(b, "a.npy", count, dim)
+	listed := stabilityJob(dim, "polytope: {a: a.npy, b: 92}") + "\nstop: {time: 1s}"
+	// The plan is held as it is stored and as the kernels read it, and the job's own numbers are float64.
+	atMost(t, "MB for a polytope from a 128 MiB file", peakMB(b, listed), baseMB+2*(2*planMB+2*planMB)+threadsMB)
+}

@@ -1,0 +1,131 @@
+// Package coordinator serves an engine over gRPC for as long as it holds the lease in etcd, and otherwise stands by.
+package coordinator
+
+import (
+	"context"
+	"crypto/tls"
+	"log/slog"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"google.golang.org/grpc/health"
+	healthpb "google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/reflection"
+
+	"github.com/mehler-mc/mehler/internal/engine"
+	"github.com/mehler-mc/mehler/internal/store/etcdstore"
+	"github.com/mehler-mc/mehler/internal/wire"
+	apiv1 "github.com/mehler-mc/mehler/proto/mehler/api/v1"
+)
+
+const (
+	retryPause    = 500 * time.Millisecond
+	peersInterval = time.Second
+	stopTime      = 2 * time.Second
+)
+
+// Coordinator is configured by its exported fields, and then served.
+type Coordinator struct {
+	Etcd   *clientv3.Client
+	Prefix string
+	// Address is the one at which others can reach it.
+	Address    string
+	TLS        *tls.Config
+	AuditShare float64
+	Log        *slog.Logger
+
+	engine atomic.Pointer[engine.Engine] // nil unless it is active
+	leased atomic.Bool
+	peers  atomic.Pointer[[]string]
+}
+
+// Serve runs until the context ends. It then checkpoints the jobs and hands them over.
+func (c *Coordinator) Serve(ctx context.Context, listener net.Listener) error {
+	server, checks := wire.NewServer(c.TLS), health.NewServer()
+	apiv1.RegisterJobServiceServer(server, &jobService{Coordinator: c, uploads: make(chan struct{}, maxLargeUploads)})
+	apiv1.RegisterWorkerServiceServer(server, &workerService{Coordinator: c, proofs: sync.OnceValues(solveProofs)})
+	healthpb.RegisterHealthServer(server, checks)
+	reflection.Register(server)
+
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	served := make(chan error, 1)
+	go func() {
+		served <- server.Serve(listener)
+		fail(nil)
+	}()
+	go c.trackPeers(ctx)
+	for ctx.Err() == nil {
+		if err := c.term(ctx, checks); ctx.Err() == nil {
+			c.Log.Warn("not active", "reason", err)
+			sleep(ctx, retryPause)
+		}
+	}
+	// GracefulStop waits for ever on a stream whose peer has stopped reading.
+	defer time.AfterFunc(stopTime, server.Stop).Stop()
+	server.GracefulStop()
+	return <-served
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}
+
+// term stands by, and then runs the jobs, until the lease or the context ends.
+func (c *Coordinator) term(ctx context.Context, checks *health.Server) error {
+	checks.SetServingStatus(apiv1.JobService_ServiceDesc.ServiceName, healthpb.HealthCheckResponse_NOT_SERVING)
+	candidate, err := etcdstore.Stand(ctx, c.Etcd, c.Prefix)
+	if err != nil {
+		return err
+	}
+	defer candidate.Withdraw()
+	c.leased.Store(true)
+	defer c.leased.Store(false)
+
+	c.Log.Info("standing by")
+	backend, err := candidate.Win(ctx, c.Address)
+	if err == nil {
+		err = backend.DropOrphans(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	e := engine.New(backend, engine.Options{AuditShare: c.AuditShare, Log: c.Log})
+	defer e.Close()
+	if err := e.Adopt(ctx); err != nil {
+		return err
+	}
+	c.engine.Store(e)
+	defer c.engine.Store(nil)
+	checks.SetServingStatus(apiv1.JobService_ServiceDesc.ServiceName, healthpb.HealthCheckResponse_SERVING)
+	c.Log.Info("active", "running_jobs", e.Stats().RunningJobs)
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-candidate.Alive.Done():
+		return context.Cause(candidate.Alive)
+	}
+}
+
+// trackPeers lets Locate answer from memory, however many workers ask.
+func (c *Coordinator) trackPeers(ctx context.Context) {
+	for ctx.Err() == nil {
+		if peers, err := etcdstore.Coordinators(ctx, c.Etcd, c.Prefix); err == nil {
+			c.peers.Store(&peers)
+		}
+		sleep(ctx, peersInterval)
+	}
+}
+
+func (c *Coordinator) active() (*engine.Engine, error) {
+	if e := c.engine.Load(); e != nil {
+		return e, nil
+	}
+	return nil, engine.ErrClosed
+}

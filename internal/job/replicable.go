@@ -1,0 +1,40 @@
+package job
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"math"
+
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+const defaultFailure, maxFailure = 0.05, 0.25
+
+// replicableError returns the standard error at which two runs round to one point of the grid. A line of the grid
+// falls between their values with probability E|difference|/tolerance, which is at most √2·error/tolerance.
+func replicableError(r *pb.Replicable) (float64, error) {
+	if r.Failure == nil {
+		r.Failure = new(defaultFailure)
+	}
+	switch {
+	case !(r.Tolerance > 0) || math.IsInf(r.Tolerance, 1):
+		return 0, refusal.Field("replicable.tolerance", "must be a positive number, not %v", r.Tolerance)
+	case !(*r.Failure > 0 && *r.Failure <= maxFailure):
+		return 0, refusal.Field("replicable.failure", "must be above 0 and at most %v, not %v", maxFailure, *r.Failure)
+	}
+	return *r.Failure * r.Tolerance / math.Sqrt2, nil
+}
+
+// roundToGrid replaces a value by the middle of its cell, and its error by one that is the same in every run.
+func roundToGrid(e *pb.Estimate, goal *pb.Goal, level *estimate.Level) {
+	width, sampling := goal.Replicable.Tolerance, goal.Stop.GetStdError()
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %s %s", goal.Replicable.Seed, e.Name, estimate.Describe(e.At)))
+	shift := float64(binary.LittleEndian.Uint32(sum[:])) / (1 << 32)
+	e.Value = float64(width * (math.Round(e.Value/width-shift) + shift))
+	// The sampling error is at most the target, and so is the bias.
+	reach := width/2 + (level.Student(estimate.TrustedUnits)+1)*sampling
+	e.StdError, e.Low, e.High, e.Beside = math.Hypot(width/math.Sqrt(12), sampling), e.Value-reach, e.Value+reach, nil
+}
