@@ -1,0 +1,7 @@
+package numbers
+
+// The register tile of a Gram matrix.
+const (
+	GramTileRows    = 3
+	GramTileColumns = 4
+)
