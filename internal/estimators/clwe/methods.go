@@ -1,7 +1,18 @@
-// Package clwe is a family of estimators.
+// Package clwe holds the estimators for continuous LWE, where y′ = (s·x + z) mod T hides a unit vector s.
+// Reduction scores halfspaces on the ±1 labels that y′ reduces to, and Trials measures attacks.
 package clwe
 
-import "github.com/mehler-mc/mehler/internal/estimators/method"
+import (
+	"github.com/mehler-mc/mehler/internal/estimators/clwe/instance"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
 
 // Methods lists the family.
-var Methods = method.Family{}
+var Methods = method.Family{"clwe": Reduction{}, "clwe_attack": Trials{}}
+
+// parameterFacts gives the parameters in both conventions, whichever the job used.
+func parameterFacts(p instance.Parameters) []*pb.Fact {
+	fact := func(name string, x float64) *pb.Fact { return &pb.Fact{Name: name, Numbers: []float64{x}} }
+	return []*pb.Fact{fact("period", p.Period), fact("sigma", p.Sigma), fact("beta", p.Beta()), fact("gamma", p.Gamma())}
+}

@@ -21,8 +21,131 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type ClweHypothesis int32
+
+const (
+	ClweHypothesis_CLWE_HYPOTHESIS_UNSPECIFIED ClweHypothesis = 0
+	ClweHypothesis_CLWE_HYPOTHESIS_PLANTED     ClweHypothesis = 1
+	ClweHypothesis_CLWE_HYPOTHESIS_UNIFORM     ClweHypothesis = 2
+)
+
+// Enum value maps for ClweHypothesis.
+var (
+	ClweHypothesis_name = map[int32]string{
+		0: "CLWE_HYPOTHESIS_UNSPECIFIED",
+		1: "CLWE_HYPOTHESIS_PLANTED",
+		2: "CLWE_HYPOTHESIS_UNIFORM",
+	}
+	ClweHypothesis_value = map[string]int32{
+		"CLWE_HYPOTHESIS_UNSPECIFIED": 0,
+		"CLWE_HYPOTHESIS_PLANTED":     1,
+		"CLWE_HYPOTHESIS_UNIFORM":     2,
+	}
+)
+
+func (x ClweHypothesis) Enum() *ClweHypothesis {
+	p := new(ClweHypothesis)
+	*p = x
+	return p
+}
+
+func (x ClweHypothesis) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ClweHypothesis) Descriptor() protoreflect.EnumDescriptor {
+	return file_mehler_v1_clwe_proto_enumTypes[0].Descriptor()
+}
+
+func (ClweHypothesis) Type() protoreflect.EnumType {
+	return &file_mehler_v1_clwe_proto_enumTypes[0]
+}
+
+func (x ClweHypothesis) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ClweHypothesis.Descriptor instead.
+func (ClweHypothesis) EnumDescriptor() ([]byte, []int) {
+	return file_mehler_v1_clwe_proto_rawDescGZIP(), []int{0}
+}
+
+type HalfspaceLearner int32
+
+const (
+	HalfspaceLearner_HALFSPACE_LEARNER_UNSPECIFIED HalfspaceLearner = 0
+	HalfspaceLearner_HALFSPACE_LEARNER_AVERAGE     HalfspaceLearner = 1
+	HalfspaceLearner_HALFSPACE_LEARNER_STAND_IN    HalfspaceLearner = 2
+)
+
+// Enum value maps for HalfspaceLearner.
+var (
+	HalfspaceLearner_name = map[int32]string{
+		0: "HALFSPACE_LEARNER_UNSPECIFIED",
+		1: "HALFSPACE_LEARNER_AVERAGE",
+		2: "HALFSPACE_LEARNER_STAND_IN",
+	}
+	HalfspaceLearner_value = map[string]int32{
+		"HALFSPACE_LEARNER_UNSPECIFIED": 0,
+		"HALFSPACE_LEARNER_AVERAGE":     1,
+		"HALFSPACE_LEARNER_STAND_IN":    2,
+	}
+)
+
+func (x HalfspaceLearner) Enum() *HalfspaceLearner {
+	p := new(HalfspaceLearner)
+	*p = x
+	return p
+}
+
+func (x HalfspaceLearner) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (HalfspaceLearner) Descriptor() protoreflect.EnumDescriptor {
+	return file_mehler_v1_clwe_proto_enumTypes[1].Descriptor()
+}
+
+func (HalfspaceLearner) Type() protoreflect.EnumType {
+	return &file_mehler_v1_clwe_proto_enumTypes[1]
+}
+
+func (x HalfspaceLearner) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use HalfspaceLearner.Descriptor instead.
+func (HalfspaceLearner) EnumDescriptor() ([]byte, []int) {
+	return file_mehler_v1_clwe_proto_rawDescGZIP(), []int{1}
+}
+
+// Scores halfspaces on the ±1 labels of continuous LWE: y′ = (s·x + z) mod period, and the label is +1 if y′ ≤ period/2.
 type Clwe struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The period T.
+	Period *float64 `protobuf:"fixed64,1,opt,name=period,proto3,oneof" json:"period,omitempty"`
+	// The standard deviation of the noise z.
+	Sigma *float64 `protobuf:"fixed64,2,opt,name=sigma,proto3,oneof" json:"sigma,omitempty"`
+	// With kappa and c_prime, in place of period and sigma: T = 1/(c_prime·√(eta·ln dim)) and σ = eta^−kappa.
+	Eta *float64 `protobuf:"fixed64,3,opt,name=eta,proto3,oneof" json:"eta,omitempty"`
+	// The noise's exponent; see eta.
+	Kappa *float64 `protobuf:"fixed64,4,opt,name=kappa,proto3,oneof" json:"kappa,omitempty"`
+	// The period's constant; see eta.
+	CPrime *float64 `protobuf:"fixed64,5,opt,name=c_prime,json=cPrime,proto3,oneof" json:"c_prime,omitempty"`
+	// With gamma, in place of period and sigma, for points of density exp(−π|x|²): T = √(2π)/gamma and σ = beta/gamma.
+	Beta *float64 `protobuf:"fixed64,6,opt,name=beta,proto3,oneof" json:"beta,omitempty"`
+	// The number of periods in a unit of length; see beta.
+	Gamma *float64 `protobuf:"fixed64,7,opt,name=gamma,proto3,oneof" json:"gamma,omitempty"`
+	// Whether y′ is planted (the default), or uniform and independent of x.
+	Hypothesis ClweHypothesis `protobuf:"varint,8,opt,name=hypothesis,proto3,enum=mehler.v1.ClweHypothesis" json:"hypothesis,omitempty"`
+	// The cosine between each halfspace's normal and the secret; 1 by default.
+	Cosine []float64 `protobuf:"fixed64,9,rep,packed,name=cosine,proto3" json:"cosine,omitempty"`
+	// In place of cosine: the halfspaces' normals, one in each row. They need the secret.
+	Halfspaces *Matrix `protobuf:"bytes,10,opt,name=halfspaces,proto3" json:"halfspaces,omitempty"`
+	// The secret's direction, such as the file that `mehler sample` wrote.
+	Secret []float64 `protobuf:"fixed64,11,rep,packed,name=secret,proto3" json:"secret,omitempty"`
+	// Thresholds in whole periods: a halfspace with unit normal v is v·x ≥ k·period. The default is 0.
+	K             []uint64 `protobuf:"varint,12,rep,packed,name=k,proto3" json:"k,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -57,8 +180,117 @@ func (*Clwe) Descriptor() ([]byte, []int) {
 	return file_mehler_v1_clwe_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *Clwe) GetPeriod() float64 {
+	if x != nil && x.Period != nil {
+		return *x.Period
+	}
+	return 0
+}
+
+func (x *Clwe) GetSigma() float64 {
+	if x != nil && x.Sigma != nil {
+		return *x.Sigma
+	}
+	return 0
+}
+
+func (x *Clwe) GetEta() float64 {
+	if x != nil && x.Eta != nil {
+		return *x.Eta
+	}
+	return 0
+}
+
+func (x *Clwe) GetKappa() float64 {
+	if x != nil && x.Kappa != nil {
+		return *x.Kappa
+	}
+	return 0
+}
+
+func (x *Clwe) GetCPrime() float64 {
+	if x != nil && x.CPrime != nil {
+		return *x.CPrime
+	}
+	return 0
+}
+
+func (x *Clwe) GetBeta() float64 {
+	if x != nil && x.Beta != nil {
+		return *x.Beta
+	}
+	return 0
+}
+
+func (x *Clwe) GetGamma() float64 {
+	if x != nil && x.Gamma != nil {
+		return *x.Gamma
+	}
+	return 0
+}
+
+func (x *Clwe) GetHypothesis() ClweHypothesis {
+	if x != nil {
+		return x.Hypothesis
+	}
+	return ClweHypothesis_CLWE_HYPOTHESIS_UNSPECIFIED
+}
+
+func (x *Clwe) GetCosine() []float64 {
+	if x != nil {
+		return x.Cosine
+	}
+	return nil
+}
+
+func (x *Clwe) GetHalfspaces() *Matrix {
+	if x != nil {
+		return x.Halfspaces
+	}
+	return nil
+}
+
+func (x *Clwe) GetSecret() []float64 {
+	if x != nil {
+		return x.Secret
+	}
+	return nil
+}
+
+func (x *Clwe) GetK() []uint64 {
+	if x != nil {
+		return x.K
+	}
+	return nil
+}
+
+// Estimates how well an attack tells planted continuous LWE from uniform, over instances with fresh secrets.
 type ClweAttack struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The period T.
+	Period *float64 `protobuf:"fixed64,1,opt,name=period,proto3,oneof" json:"period,omitempty"`
+	// The standard deviation of the noise z.
+	Sigma *float64 `protobuf:"fixed64,2,opt,name=sigma,proto3,oneof" json:"sigma,omitempty"`
+	// With kappa and c_prime, in place of period and sigma: T = 1/(c_prime·√(eta·ln dim)) and σ = eta^−kappa.
+	Eta *float64 `protobuf:"fixed64,3,opt,name=eta,proto3,oneof" json:"eta,omitempty"`
+	// The noise's exponent; see eta.
+	Kappa *float64 `protobuf:"fixed64,4,opt,name=kappa,proto3,oneof" json:"kappa,omitempty"`
+	// The period's constant; see eta.
+	CPrime *float64 `protobuf:"fixed64,5,opt,name=c_prime,json=cPrime,proto3,oneof" json:"c_prime,omitempty"`
+	// With gamma, in place of period and sigma, for points of density exp(−π|x|²): T = √(2π)/gamma and σ = beta/gamma.
+	Beta *float64 `protobuf:"fixed64,6,opt,name=beta,proto3,oneof" json:"beta,omitempty"`
+	// The number of periods in a unit of length; see beta.
+	Gamma *float64 `protobuf:"fixed64,7,opt,name=gamma,proto3,oneof" json:"gamma,omitempty"`
+	// The samples in one instance.
+	Examples *uint64 `protobuf:"varint,8,opt,name=examples,proto3,oneof" json:"examples,omitempty"`
+	// The attack to try.
+	Attack *Attack `protobuf:"bytes,9,opt,name=attack,proto3" json:"attack,omitempty"`
+	// The secret has this many entries ±1/√sparsity, and zeros. By default it is uniform on the sphere.
+	Sparsity *uint64 `protobuf:"varint,10,opt,name=sparsity,proto3,oneof" json:"sparsity,omitempty"`
+	// Gaussian pancakes: the points are conditioned on y′ = 0, and are to be told from Gaussian ones. The covariance attack implies it.
+	Homogeneous *bool `protobuf:"varint,11,opt,name=homogeneous,proto3,oneof" json:"homogeneous,omitempty"`
+	// The share of uniform instances that the attack's threshold aims to call planted; 0.01 by default.
+	Significance  *float64 `protobuf:"fixed64,12,opt,name=significance,proto3,oneof" json:"significance,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -93,14 +325,836 @@ func (*ClweAttack) Descriptor() ([]byte, []int) {
 	return file_mehler_v1_clwe_proto_rawDescGZIP(), []int{1}
 }
 
+func (x *ClweAttack) GetPeriod() float64 {
+	if x != nil && x.Period != nil {
+		return *x.Period
+	}
+	return 0
+}
+
+func (x *ClweAttack) GetSigma() float64 {
+	if x != nil && x.Sigma != nil {
+		return *x.Sigma
+	}
+	return 0
+}
+
+func (x *ClweAttack) GetEta() float64 {
+	if x != nil && x.Eta != nil {
+		return *x.Eta
+	}
+	return 0
+}
+
+func (x *ClweAttack) GetKappa() float64 {
+	if x != nil && x.Kappa != nil {
+		return *x.Kappa
+	}
+	return 0
+}
+
+func (x *ClweAttack) GetCPrime() float64 {
+	if x != nil && x.CPrime != nil {
+		return *x.CPrime
+	}
+	return 0
+}
+
+func (x *ClweAttack) GetBeta() float64 {
+	if x != nil && x.Beta != nil {
+		return *x.Beta
+	}
+	return 0
+}
+
+func (x *ClweAttack) GetGamma() float64 {
+	if x != nil && x.Gamma != nil {
+		return *x.Gamma
+	}
+	return 0
+}
+
+func (x *ClweAttack) GetExamples() uint64 {
+	if x != nil && x.Examples != nil {
+		return *x.Examples
+	}
+	return 0
+}
+
+func (x *ClweAttack) GetAttack() *Attack {
+	if x != nil {
+		return x.Attack
+	}
+	return nil
+}
+
+func (x *ClweAttack) GetSparsity() uint64 {
+	if x != nil && x.Sparsity != nil {
+		return *x.Sparsity
+	}
+	return 0
+}
+
+func (x *ClweAttack) GetHomogeneous() bool {
+	if x != nil && x.Homogeneous != nil {
+		return *x.Homogeneous
+	}
+	return false
+}
+
+func (x *ClweAttack) GetSignificance() float64 {
+	if x != nil && x.Significance != nil {
+		return *x.Significance
+	}
+	return 0
+}
+
+// An attack on continuous LWE.
+type Attack struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Kind:
+	//
+	//	*Attack_Mean
+	//	*Attack_Eigenvector
+	//	*Attack_Periodogram
+	//	*Attack_Covariance
+	//	*Attack_LabelOnly
+	Kind          isAttack_Kind `protobuf_oneof:"kind"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Attack) Reset() {
+	*x = Attack{}
+	mi := &file_mehler_v1_clwe_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Attack) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Attack) ProtoMessage() {}
+
+func (x *Attack) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_clwe_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Attack.ProtoReflect.Descriptor instead.
+func (*Attack) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_clwe_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Attack) GetKind() isAttack_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return nil
+}
+
+func (x *Attack) GetMean() *MeanAttack {
+	if x != nil {
+		if x, ok := x.Kind.(*Attack_Mean); ok {
+			return x.Mean
+		}
+	}
+	return nil
+}
+
+func (x *Attack) GetEigenvector() *EigenvectorAttack {
+	if x != nil {
+		if x, ok := x.Kind.(*Attack_Eigenvector); ok {
+			return x.Eigenvector
+		}
+	}
+	return nil
+}
+
+func (x *Attack) GetPeriodogram() *PeriodogramAttack {
+	if x != nil {
+		if x, ok := x.Kind.(*Attack_Periodogram); ok {
+			return x.Periodogram
+		}
+	}
+	return nil
+}
+
+func (x *Attack) GetCovariance() *CovarianceAttack {
+	if x != nil {
+		if x, ok := x.Kind.(*Attack_Covariance); ok {
+			return x.Covariance
+		}
+	}
+	return nil
+}
+
+func (x *Attack) GetLabelOnly() *LabelOnlyAttack {
+	if x != nil {
+		if x, ok := x.Kind.(*Attack_LabelOnly); ok {
+			return x.LabelOnly
+		}
+	}
+	return nil
+}
+
+type isAttack_Kind interface {
+	isAttack_Kind()
+}
+
+type Attack_Mean struct {
+	// Tests the length of Σ sin(2πy′/T)·x.
+	Mean *MeanAttack `protobuf:"bytes,1,opt,name=mean,proto3,oneof"`
+}
+
+type Attack_Eigenvector struct {
+	// Tests the least eigenvalue of Σ cos(2πy′/T)·(xxᵀ − I).
+	Eigenvector *EigenvectorAttack `protobuf:"bytes,2,opt,name=eigenvector,proto3,oneof"`
+}
+
+type Attack_Periodogram struct {
+	// Tests the greatest Σ cos(2π(v·x − y′)/T) over candidates v.
+	Periodogram *PeriodogramAttack `protobuf:"bytes,3,opt,name=periodogram,proto3,oneof"`
+}
+
+type Attack_Covariance struct {
+	// Tests the least eigenvalue of Σ xxᵀ, on homogeneous instances.
+	Covariance *CovarianceAttack `protobuf:"bytes,4,opt,name=covariance,proto3,oneof"`
+}
+
+type Attack_LabelOnly struct {
+	// Sees only the ±1 labels: takes a learner's halfspace and tests it on held-out samples.
+	LabelOnly *LabelOnlyAttack `protobuf:"bytes,5,opt,name=label_only,json=labelOnly,proto3,oneof"`
+}
+
+func (*Attack_Mean) isAttack_Kind() {}
+
+func (*Attack_Eigenvector) isAttack_Kind() {}
+
+func (*Attack_Periodogram) isAttack_Kind() {}
+
+func (*Attack_Covariance) isAttack_Kind() {}
+
+func (*Attack_LabelOnly) isAttack_Kind() {}
+
+type MeanAttack struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MeanAttack) Reset() {
+	*x = MeanAttack{}
+	mi := &file_mehler_v1_clwe_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MeanAttack) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MeanAttack) ProtoMessage() {}
+
+func (x *MeanAttack) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_clwe_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MeanAttack.ProtoReflect.Descriptor instead.
+func (*MeanAttack) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_clwe_proto_rawDescGZIP(), []int{3}
+}
+
+type EigenvectorAttack struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EigenvectorAttack) Reset() {
+	*x = EigenvectorAttack{}
+	mi := &file_mehler_v1_clwe_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EigenvectorAttack) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EigenvectorAttack) ProtoMessage() {}
+
+func (x *EigenvectorAttack) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_clwe_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EigenvectorAttack.ProtoReflect.Descriptor instead.
+func (*EigenvectorAttack) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_clwe_proto_rawDescGZIP(), []int{4}
+}
+
+type CovarianceAttack struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CovarianceAttack) Reset() {
+	*x = CovarianceAttack{}
+	mi := &file_mehler_v1_clwe_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CovarianceAttack) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CovarianceAttack) ProtoMessage() {}
+
+func (x *CovarianceAttack) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_clwe_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CovarianceAttack.ProtoReflect.Descriptor instead.
+func (*CovarianceAttack) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_clwe_proto_rawDescGZIP(), []int{5}
+}
+
+type PeriodogramAttack struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The number of random candidates, drawn as secrets are. Without it, every sparse secret is tried.
+	Candidates    *uint64 `protobuf:"varint,1,opt,name=candidates,proto3,oneof" json:"candidates,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PeriodogramAttack) Reset() {
+	*x = PeriodogramAttack{}
+	mi := &file_mehler_v1_clwe_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PeriodogramAttack) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PeriodogramAttack) ProtoMessage() {}
+
+func (x *PeriodogramAttack) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_clwe_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PeriodogramAttack.ProtoReflect.Descriptor instead.
+func (*PeriodogramAttack) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_clwe_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *PeriodogramAttack) GetCandidates() uint64 {
+	if x != nil && x.Candidates != nil {
+		return *x.Candidates
+	}
+	return 0
+}
+
+type LabelOnlyAttack struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The default, average, returns the mean of label·x. stand_in is no real learner: it is shown the secret.
+	Learner HalfspaceLearner `protobuf:"varint,1,opt,name=learner,proto3,enum=mehler.v1.HalfspaceLearner" json:"learner,omitempty"`
+	// How many of the examples test the halfspace: by default half, or all for stand_in.
+	HeldOut *uint64 `protobuf:"varint,2,opt,name=held_out,json=heldOut,proto3,oneof" json:"held_out,omitempty"`
+	// The cosine between the secret and the halfspace that stand_in returns; 1 by default.
+	Cosine        *float64 `protobuf:"fixed64,3,opt,name=cosine,proto3,oneof" json:"cosine,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LabelOnlyAttack) Reset() {
+	*x = LabelOnlyAttack{}
+	mi := &file_mehler_v1_clwe_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LabelOnlyAttack) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LabelOnlyAttack) ProtoMessage() {}
+
+func (x *LabelOnlyAttack) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_clwe_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LabelOnlyAttack.ProtoReflect.Descriptor instead.
+func (*LabelOnlyAttack) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_clwe_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *LabelOnlyAttack) GetLearner() HalfspaceLearner {
+	if x != nil {
+		return x.Learner
+	}
+	return HalfspaceLearner_HALFSPACE_LEARNER_UNSPECIFIED
+}
+
+func (x *LabelOnlyAttack) GetHeldOut() uint64 {
+	if x != nil && x.HeldOut != nil {
+		return *x.HeldOut
+	}
+	return 0
+}
+
+func (x *LabelOnlyAttack) GetCosine() float64 {
+	if x != nil && x.Cosine != nil {
+		return *x.Cosine
+	}
+	return 0
+}
+
+// The detail of a clwe plan. A unit labels a randomly shifted row of points along g, the standardised s·x + z.
+type ClwePlan struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The points are spacing apart, which is multiple/2^halvings periods.
+	Spacing  float64 `protobuf:"fixed64,1,opt,name=spacing,proto3" json:"spacing,omitempty"`
+	Multiple uint64  `protobuf:"varint,2,opt,name=multiple,proto3" json:"multiple,omitempty"`
+	Halvings uint32  `protobuf:"varint,3,opt,name=halvings,proto3" json:"halvings,omitempty"`
+	Points   uint32  `protobuf:"varint,4,opt,name=points,proto3" json:"points,omitempty"`
+	Uniform  bool    `protobuf:"varint,5,opt,name=uniform,proto3" json:"uniform,omitempty"`
+	// How many values of the second coordinate, w, each point is paired with.
+	Crossings     uint32           `protobuf:"varint,6,opt,name=crossings,proto3" json:"crossings,omitempty"`
+	UnitsPerBlock uint64           `protobuf:"varint,7,opt,name=units_per_block,json=unitsPerBlock,proto3" json:"units_per_block,omitempty"`
+	Halfspaces    []*ClweHalfspace `protobuf:"bytes,8,rep,name=halfspaces,proto3" json:"halfspaces,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ClwePlan) Reset() {
+	*x = ClwePlan{}
+	mi := &file_mehler_v1_clwe_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClwePlan) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClwePlan) ProtoMessage() {}
+
+func (x *ClwePlan) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_clwe_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClwePlan.ProtoReflect.Descriptor instead.
+func (*ClwePlan) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_clwe_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ClwePlan) GetSpacing() float64 {
+	if x != nil {
+		return x.Spacing
+	}
+	return 0
+}
+
+func (x *ClwePlan) GetMultiple() uint64 {
+	if x != nil {
+		return x.Multiple
+	}
+	return 0
+}
+
+func (x *ClwePlan) GetHalvings() uint32 {
+	if x != nil {
+		return x.Halvings
+	}
+	return 0
+}
+
+func (x *ClwePlan) GetPoints() uint32 {
+	if x != nil {
+		return x.Points
+	}
+	return 0
+}
+
+func (x *ClwePlan) GetUniform() bool {
+	if x != nil {
+		return x.Uniform
+	}
+	return false
+}
+
+func (x *ClwePlan) GetCrossings() uint32 {
+	if x != nil {
+		return x.Crossings
+	}
+	return 0
+}
+
+func (x *ClwePlan) GetUnitsPerBlock() uint64 {
+	if x != nil {
+		return x.UnitsPerBlock
+	}
+	return 0
+}
+
+func (x *ClwePlan) GetHalfspaces() []*ClweHalfspace {
+	if x != nil {
+		return x.Halfspaces
+	}
+	return nil
+}
+
+// The halfspace along·g + across·w ≥ threshold.
+type ClweHalfspace struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Along     float64                `protobuf:"fixed64,1,opt,name=along,proto3" json:"along,omitempty"`
+	Across    float64                `protobuf:"fixed64,2,opt,name=across,proto3" json:"across,omitempty"`
+	Threshold float64                `protobuf:"fixed64,3,opt,name=threshold,proto3" json:"threshold,omitempty"`
+	// Its Gaussian measure.
+	Measure float64 `protobuf:"fixed64,4,opt,name=measure,proto3" json:"measure,omitempty"`
+	// A bound on the labels' signed mass in it, at any one w.
+	Reach         float64 `protobuf:"fixed64,5,opt,name=reach,proto3" json:"reach,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ClweHalfspace) Reset() {
+	*x = ClweHalfspace{}
+	mi := &file_mehler_v1_clwe_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClweHalfspace) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClweHalfspace) ProtoMessage() {}
+
+func (x *ClweHalfspace) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_clwe_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClweHalfspace.ProtoReflect.Descriptor instead.
+func (*ClweHalfspace) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_clwe_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ClweHalfspace) GetAlong() float64 {
+	if x != nil {
+		return x.Along
+	}
+	return 0
+}
+
+func (x *ClweHalfspace) GetAcross() float64 {
+	if x != nil {
+		return x.Across
+	}
+	return 0
+}
+
+func (x *ClweHalfspace) GetThreshold() float64 {
+	if x != nil {
+		return x.Threshold
+	}
+	return 0
+}
+
+func (x *ClweHalfspace) GetMeasure() float64 {
+	if x != nil {
+		return x.Measure
+	}
+	return 0
+}
+
+func (x *ClweHalfspace) GetReach() float64 {
+	if x != nil {
+		return x.Reach
+	}
+	return 0
+}
+
+// The detail of a clwe_attack plan.
+type ClweAttackPlan struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Spec   *ClweAttack            `protobuf:"bytes,1,opt,name=spec,proto3" json:"spec,omitempty"`
+	Dim    uint64                 `protobuf:"varint,2,opt,name=dim,proto3" json:"dim,omitempty"`
+	Period float64                `protobuf:"fixed64,3,opt,name=period,proto3" json:"period,omitempty"`
+	Sigma  float64                `protobuf:"fixed64,4,opt,name=sigma,proto3" json:"sigma,omitempty"`
+	// The attack answers "planted" when its statistic exceeds this.
+	Threshold          float64  `protobuf:"fixed64,5,opt,name=threshold,proto3" json:"threshold,omitempty"`
+	TrialsPerBlock     uint64   `protobuf:"varint,6,opt,name=trials_per_block,json=trialsPerBlock,proto3" json:"trials_per_block,omitempty"`
+	ExactFalsePositive *float64 `protobuf:"fixed64,7,opt,name=exact_false_positive,json=exactFalsePositive,proto3,oneof" json:"exact_false_positive,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
+}
+
+func (x *ClweAttackPlan) Reset() {
+	*x = ClweAttackPlan{}
+	mi := &file_mehler_v1_clwe_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClweAttackPlan) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClweAttackPlan) ProtoMessage() {}
+
+func (x *ClweAttackPlan) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_clwe_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClweAttackPlan.ProtoReflect.Descriptor instead.
+func (*ClweAttackPlan) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_clwe_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ClweAttackPlan) GetSpec() *ClweAttack {
+	if x != nil {
+		return x.Spec
+	}
+	return nil
+}
+
+func (x *ClweAttackPlan) GetDim() uint64 {
+	if x != nil {
+		return x.Dim
+	}
+	return 0
+}
+
+func (x *ClweAttackPlan) GetPeriod() float64 {
+	if x != nil {
+		return x.Period
+	}
+	return 0
+}
+
+func (x *ClweAttackPlan) GetSigma() float64 {
+	if x != nil {
+		return x.Sigma
+	}
+	return 0
+}
+
+func (x *ClweAttackPlan) GetThreshold() float64 {
+	if x != nil {
+		return x.Threshold
+	}
+	return 0
+}
+
+func (x *ClweAttackPlan) GetTrialsPerBlock() uint64 {
+	if x != nil {
+		return x.TrialsPerBlock
+	}
+	return 0
+}
+
+func (x *ClweAttackPlan) GetExactFalsePositive() float64 {
+	if x != nil && x.ExactFalsePositive != nil {
+		return *x.ExactFalsePositive
+	}
+	return 0
+}
+
 var File_mehler_v1_clwe_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_clwe_proto_rawDesc = "" +
 	"\n" +
-	"\x14mehler/v1/clwe.proto\x12\tmehler.v1\"\x06\n" +
-	"\x04Clwe\"\f\n" +
+	"\x14mehler/v1/clwe.proto\x12\tmehler.v1\x1a\x16mehler/v1/arrays.proto\"\xb4\x03\n" +
+	"\x04Clwe\x12\x1b\n" +
+	"\x06period\x18\x01 \x01(\x01H\x00R\x06period\x88\x01\x01\x12\x19\n" +
+	"\x05sigma\x18\x02 \x01(\x01H\x01R\x05sigma\x88\x01\x01\x12\x15\n" +
+	"\x03eta\x18\x03 \x01(\x01H\x02R\x03eta\x88\x01\x01\x12\x19\n" +
+	"\x05kappa\x18\x04 \x01(\x01H\x03R\x05kappa\x88\x01\x01\x12\x1c\n" +
+	"\ac_prime\x18\x05 \x01(\x01H\x04R\x06cPrime\x88\x01\x01\x12\x17\n" +
+	"\x04beta\x18\x06 \x01(\x01H\x05R\x04beta\x88\x01\x01\x12\x19\n" +
+	"\x05gamma\x18\a \x01(\x01H\x06R\x05gamma\x88\x01\x01\x129\n" +
 	"\n" +
-	"ClweAttackB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
+	"hypothesis\x18\b \x01(\x0e2\x19.mehler.v1.ClweHypothesisR\n" +
+	"hypothesis\x12\x16\n" +
+	"\x06cosine\x18\t \x03(\x01R\x06cosine\x121\n" +
+	"\n" +
+	"halfspaces\x18\n" +
+	" \x01(\v2\x11.mehler.v1.MatrixR\n" +
+	"halfspaces\x12\x16\n" +
+	"\x06secret\x18\v \x03(\x01R\x06secret\x12\f\n" +
+	"\x01k\x18\f \x03(\x04R\x01kB\t\n" +
+	"\a_periodB\b\n" +
+	"\x06_sigmaB\x06\n" +
+	"\x04_etaB\b\n" +
+	"\x06_kappaB\n" +
+	"\n" +
+	"\b_c_primeB\a\n" +
+	"\x05_betaB\b\n" +
+	"\x06_gamma\"\x86\x04\n" +
+	"\n" +
+	"ClweAttack\x12\x1b\n" +
+	"\x06period\x18\x01 \x01(\x01H\x00R\x06period\x88\x01\x01\x12\x19\n" +
+	"\x05sigma\x18\x02 \x01(\x01H\x01R\x05sigma\x88\x01\x01\x12\x15\n" +
+	"\x03eta\x18\x03 \x01(\x01H\x02R\x03eta\x88\x01\x01\x12\x19\n" +
+	"\x05kappa\x18\x04 \x01(\x01H\x03R\x05kappa\x88\x01\x01\x12\x1c\n" +
+	"\ac_prime\x18\x05 \x01(\x01H\x04R\x06cPrime\x88\x01\x01\x12\x17\n" +
+	"\x04beta\x18\x06 \x01(\x01H\x05R\x04beta\x88\x01\x01\x12\x19\n" +
+	"\x05gamma\x18\a \x01(\x01H\x06R\x05gamma\x88\x01\x01\x12\x1f\n" +
+	"\bexamples\x18\b \x01(\x04H\aR\bexamples\x88\x01\x01\x12)\n" +
+	"\x06attack\x18\t \x01(\v2\x11.mehler.v1.AttackR\x06attack\x12\x1f\n" +
+	"\bsparsity\x18\n" +
+	" \x01(\x04H\bR\bsparsity\x88\x01\x01\x12%\n" +
+	"\vhomogeneous\x18\v \x01(\bH\tR\vhomogeneous\x88\x01\x01\x12'\n" +
+	"\fsignificance\x18\f \x01(\x01H\n" +
+	"R\fsignificance\x88\x01\x01B\t\n" +
+	"\a_periodB\b\n" +
+	"\x06_sigmaB\x06\n" +
+	"\x04_etaB\b\n" +
+	"\x06_kappaB\n" +
+	"\n" +
+	"\b_c_primeB\a\n" +
+	"\x05_betaB\b\n" +
+	"\x06_gammaB\v\n" +
+	"\t_examplesB\v\n" +
+	"\t_sparsityB\x0e\n" +
+	"\f_homogeneousB\x0f\n" +
+	"\r_significance\"\xbd\x02\n" +
+	"\x06Attack\x12+\n" +
+	"\x04mean\x18\x01 \x01(\v2\x15.mehler.v1.MeanAttackH\x00R\x04mean\x12@\n" +
+	"\veigenvector\x18\x02 \x01(\v2\x1c.mehler.v1.EigenvectorAttackH\x00R\veigenvector\x12@\n" +
+	"\vperiodogram\x18\x03 \x01(\v2\x1c.mehler.v1.PeriodogramAttackH\x00R\vperiodogram\x12=\n" +
+	"\n" +
+	"covariance\x18\x04 \x01(\v2\x1b.mehler.v1.CovarianceAttackH\x00R\n" +
+	"covariance\x12;\n" +
+	"\n" +
+	"label_only\x18\x05 \x01(\v2\x1a.mehler.v1.LabelOnlyAttackH\x00R\tlabelOnlyB\x06\n" +
+	"\x04kind\"\f\n" +
+	"\n" +
+	"MeanAttack\"\x13\n" +
+	"\x11EigenvectorAttack\"\x12\n" +
+	"\x10CovarianceAttack\"G\n" +
+	"\x11PeriodogramAttack\x12#\n" +
+	"\n" +
+	"candidates\x18\x01 \x01(\x04H\x00R\n" +
+	"candidates\x88\x01\x01B\r\n" +
+	"\v_candidates\"\x9d\x01\n" +
+	"\x0fLabelOnlyAttack\x125\n" +
+	"\alearner\x18\x01 \x01(\x0e2\x1b.mehler.v1.HalfspaceLearnerR\alearner\x12\x1e\n" +
+	"\bheld_out\x18\x02 \x01(\x04H\x00R\aheldOut\x88\x01\x01\x12\x1b\n" +
+	"\x06cosine\x18\x03 \x01(\x01H\x01R\x06cosine\x88\x01\x01B\v\n" +
+	"\t_held_outB\t\n" +
+	"\a_cosine\"\x8e\x02\n" +
+	"\bClwePlan\x12\x18\n" +
+	"\aspacing\x18\x01 \x01(\x01R\aspacing\x12\x1a\n" +
+	"\bmultiple\x18\x02 \x01(\x04R\bmultiple\x12\x1a\n" +
+	"\bhalvings\x18\x03 \x01(\rR\bhalvings\x12\x16\n" +
+	"\x06points\x18\x04 \x01(\rR\x06points\x12\x18\n" +
+	"\auniform\x18\x05 \x01(\bR\auniform\x12\x1c\n" +
+	"\tcrossings\x18\x06 \x01(\rR\tcrossings\x12&\n" +
+	"\x0funits_per_block\x18\a \x01(\x04R\runitsPerBlock\x128\n" +
+	"\n" +
+	"halfspaces\x18\b \x03(\v2\x18.mehler.v1.ClweHalfspaceR\n" +
+	"halfspaces\"\x8b\x01\n" +
+	"\rClweHalfspace\x12\x14\n" +
+	"\x05along\x18\x01 \x01(\x01R\x05along\x12\x16\n" +
+	"\x06across\x18\x02 \x01(\x01R\x06across\x12\x1c\n" +
+	"\tthreshold\x18\x03 \x01(\x01R\tthreshold\x12\x18\n" +
+	"\ameasure\x18\x04 \x01(\x01R\ameasure\x12\x14\n" +
+	"\x05reach\x18\x05 \x01(\x01R\x05reach\"\x93\x02\n" +
+	"\x0eClweAttackPlan\x12)\n" +
+	"\x04spec\x18\x01 \x01(\v2\x15.mehler.v1.ClweAttackR\x04spec\x12\x10\n" +
+	"\x03dim\x18\x02 \x01(\x04R\x03dim\x12\x16\n" +
+	"\x06period\x18\x03 \x01(\x01R\x06period\x12\x14\n" +
+	"\x05sigma\x18\x04 \x01(\x01R\x05sigma\x12\x1c\n" +
+	"\tthreshold\x18\x05 \x01(\x01R\tthreshold\x12(\n" +
+	"\x10trials_per_block\x18\x06 \x01(\x04R\x0etrialsPerBlock\x125\n" +
+	"\x14exact_false_positive\x18\a \x01(\x01H\x00R\x12exactFalsePositive\x88\x01\x01B\x17\n" +
+	"\x15_exact_false_positive*k\n" +
+	"\x0eClweHypothesis\x12\x1f\n" +
+	"\x1bCLWE_HYPOTHESIS_UNSPECIFIED\x10\x00\x12\x1b\n" +
+	"\x17CLWE_HYPOTHESIS_PLANTED\x10\x01\x12\x1b\n" +
+	"\x17CLWE_HYPOTHESIS_UNIFORM\x10\x02*t\n" +
+	"\x10HalfspaceLearner\x12!\n" +
+	"\x1dHALFSPACE_LEARNER_UNSPECIFIED\x10\x00\x12\x1d\n" +
+	"\x19HALFSPACE_LEARNER_AVERAGE\x10\x01\x12\x1e\n" +
+	"\x1aHALFSPACE_LEARNER_STAND_IN\x10\x02B6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
 
 var (
 	file_mehler_v1_clwe_proto_rawDescOnce sync.Once
@@ -114,17 +1168,41 @@ func file_mehler_v1_clwe_proto_rawDescGZIP() []byte {
 	return file_mehler_v1_clwe_proto_rawDescData
 }
 
-var file_mehler_v1_clwe_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_mehler_v1_clwe_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_mehler_v1_clwe_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_mehler_v1_clwe_proto_goTypes = []any{
-	(*Clwe)(nil),       // 0: mehler.v1.Clwe
-	(*ClweAttack)(nil), // 1: mehler.v1.ClweAttack
+	(ClweHypothesis)(0),       // 0: mehler.v1.ClweHypothesis
+	(HalfspaceLearner)(0),     // 1: mehler.v1.HalfspaceLearner
+	(*Clwe)(nil),              // 2: mehler.v1.Clwe
+	(*ClweAttack)(nil),        // 3: mehler.v1.ClweAttack
+	(*Attack)(nil),            // 4: mehler.v1.Attack
+	(*MeanAttack)(nil),        // 5: mehler.v1.MeanAttack
+	(*EigenvectorAttack)(nil), // 6: mehler.v1.EigenvectorAttack
+	(*CovarianceAttack)(nil),  // 7: mehler.v1.CovarianceAttack
+	(*PeriodogramAttack)(nil), // 8: mehler.v1.PeriodogramAttack
+	(*LabelOnlyAttack)(nil),   // 9: mehler.v1.LabelOnlyAttack
+	(*ClwePlan)(nil),          // 10: mehler.v1.ClwePlan
+	(*ClweHalfspace)(nil),     // 11: mehler.v1.ClweHalfspace
+	(*ClweAttackPlan)(nil),    // 12: mehler.v1.ClweAttackPlan
+	(*Matrix)(nil),            // 13: mehler.v1.Matrix
 }
 var file_mehler_v1_clwe_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	0,  // 0: mehler.v1.Clwe.hypothesis:type_name -> mehler.v1.ClweHypothesis
+	13, // 1: mehler.v1.Clwe.halfspaces:type_name -> mehler.v1.Matrix
+	4,  // 2: mehler.v1.ClweAttack.attack:type_name -> mehler.v1.Attack
+	5,  // 3: mehler.v1.Attack.mean:type_name -> mehler.v1.MeanAttack
+	6,  // 4: mehler.v1.Attack.eigenvector:type_name -> mehler.v1.EigenvectorAttack
+	8,  // 5: mehler.v1.Attack.periodogram:type_name -> mehler.v1.PeriodogramAttack
+	7,  // 6: mehler.v1.Attack.covariance:type_name -> mehler.v1.CovarianceAttack
+	9,  // 7: mehler.v1.Attack.label_only:type_name -> mehler.v1.LabelOnlyAttack
+	1,  // 8: mehler.v1.LabelOnlyAttack.learner:type_name -> mehler.v1.HalfspaceLearner
+	11, // 9: mehler.v1.ClwePlan.halfspaces:type_name -> mehler.v1.ClweHalfspace
+	3,  // 10: mehler.v1.ClweAttackPlan.spec:type_name -> mehler.v1.ClweAttack
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_clwe_proto_init() }
@@ -132,18 +1210,32 @@ func file_mehler_v1_clwe_proto_init() {
 	if File_mehler_v1_clwe_proto != nil {
 		return
 	}
+	file_mehler_v1_arrays_proto_init()
+	file_mehler_v1_clwe_proto_msgTypes[0].OneofWrappers = []any{}
+	file_mehler_v1_clwe_proto_msgTypes[1].OneofWrappers = []any{}
+	file_mehler_v1_clwe_proto_msgTypes[2].OneofWrappers = []any{
+		(*Attack_Mean)(nil),
+		(*Attack_Eigenvector)(nil),
+		(*Attack_Periodogram)(nil),
+		(*Attack_Covariance)(nil),
+		(*Attack_LabelOnly)(nil),
+	}
+	file_mehler_v1_clwe_proto_msgTypes[6].OneofWrappers = []any{}
+	file_mehler_v1_clwe_proto_msgTypes[7].OneofWrappers = []any{}
+	file_mehler_v1_clwe_proto_msgTypes[10].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mehler_v1_clwe_proto_rawDesc), len(file_mehler_v1_clwe_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   2,
+			NumEnums:      2,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_mehler_v1_clwe_proto_goTypes,
 		DependencyIndexes: file_mehler_v1_clwe_proto_depIdxs,
+		EnumInfos:         file_mehler_v1_clwe_proto_enumTypes,
 		MessageInfos:      file_mehler_v1_clwe_proto_msgTypes,
 	}.Build()
 	File_mehler_v1_clwe_proto = out.File

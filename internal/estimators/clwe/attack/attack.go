@@ -1,0 +1,106 @@
+// Package attack holds the attacks on continuous LWE, and the trial that puts an instance before them.
+// A new attack is a message in pb.Attack, a Design, and a case in For.
+package attack
+
+import (
+	"github.com/mehler-mc/mehler/internal/estimators/clwe/instance"
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/rng"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Attack reads instances one after another, each as a stream of batches. It belongs to one thread.
+type Attack interface {
+	// Begin starts an instance. The stream is for the attack's own random choices.
+	Begin(stream *rng.Stream)
+	// Observe reads the next examples. It must not change or keep them.
+	Observe(b *Batch)
+	// Conclude ends the instance.
+	Conclude() (Outcome, error)
+}
+
+// Batch is some examples of an instance, one in each column. The columns from Count on hold zeros.
+type Batch struct {
+	// First is the number of examples that came before.
+	First, Count int
+	// X has a row for each coordinate, and then rows of zeros up to a multiple of kernel.GramRows.
+	X []float32
+	// Phase is y′/T, from 0 to 1. Homogeneous instances have none.
+	Phase []float32
+}
+
+// Outcome is what an attack makes of an instance.
+type Outcome struct {
+	// Statistic is large when the instance looks planted.
+	Statistic float64
+	// Direction is the guess at the secret, of any length. It is valid until the next Begin.
+	Direction []float32
+}
+
+// Setting is what an attack may know before it sees an instance.
+type Setting struct {
+	instance.Parameters
+	instance.Secrets
+	Examples    int
+	Homogeneous bool
+}
+
+// Width is the number of columns in a batch. Batches are equally full, and fit the cache where the dimension allows.
+func (s Setting) Width() int {
+	most := 512
+	switch {
+	case s.Dim > maxMatrixDim:
+		most = kernel.SumColumns
+	case s.Dim > 128:
+		most = 256
+	}
+	batches := (s.Examples + most - 1) / most
+	return kernel.RoundUp((s.Examples+batches-1)/batches, kernel.SumColumns)
+}
+
+// Design is an attack fitted to a setting.
+type Design struct {
+	// Summary says what the attack does.
+	Summary string
+	// Seconds and Bytes are its cost for one instance.
+	Seconds, Bytes float64
+	// SignBlind says that it cannot tell the secret from its negative.
+	SignBlind bool
+	// Notes go into the result.
+	Notes []string
+	// Calibrate is for planning alone.
+	Calibrate func(significance float64) Threshold
+	New       func() Attack
+}
+
+// Threshold is the statistic above which an attack answers "planted".
+type Threshold struct {
+	Value float64
+	// FalsePositive is the chance of that for a uniform instance, where it is known exactly.
+	FalsePositive *float64
+}
+
+// For refuses an attack that does not suit the setting, and otherwise fills in its defaults. It is quick.
+func For(spec *pb.Attack, s Setting) (Design, error) {
+	switch kind := spec.GetKind().(type) {
+	case *pb.Attack_Mean:
+		return designMean(s), nil
+	case *pb.Attack_Eigenvector:
+		return designEigenvector(s)
+	case *pb.Attack_Covariance:
+		return designCovariance(s)
+	case *pb.Attack_Periodogram:
+		design, err := designPeriodogram(kind.Periodogram, s)
+		return design, refusal.Within("periodogram", err)
+	case *pb.Attack_LabelOnly:
+		design, err := designLabelOnly(kind.LabelOnly, s)
+		return design, refusal.Within("label_only", err)
+	}
+	return Design{}, refusal.New("missing; name one of mean, eigenvector, periodogram, covariance and label_only")
+}
+
+// seconds is the time for a number of multiply-adds on each column of an instance.
+func (s Setting) seconds(multiplyAdds float64) float64 {
+	return multiplyAdds * float64(kernel.RoundUp(s.Examples, s.Width())) / 30e9
+}

@@ -1,0 +1,118 @@
+package attack
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/rng"
+)
+
+// sparseSearch scores every sparse secret. Since exp(iω(v·x − y′)) is a product over v's entries, candidates that
+// begin alike share a partial product, and both signs of a last entry cost two inner products in all.
+type sparseSearch struct {
+	Setting
+	width int
+	// cos and sin have a row for each coordinate: those of ωx/√Sparsity.
+	cos, sin []float32
+	// products has a complex row for each number of entries chosen so far.
+	products [][]float32
+	// A pair of candidates that differ in their last sign scores even ∓ odd. Pairs are in the order of the walk.
+	even, odd []float32
+	next      int
+	direction []float32
+}
+
+// sparseCount is the number of secrets with a given number of nonzero entries. It is exact below 2^53/dim.
+func sparseCount(dim, sparsity int) float64 {
+	count := 1.0
+	for i := 0; i < sparsity && count < math.MaxFloat32; i++ {
+		count = count * float64(2*(dim-i)) / float64(i+1)
+	}
+	return count
+}
+
+func designSparseSearch(s Setting) (Design, error) {
+	count := sparseCount(s.Dim, s.Sparsity)
+	switch {
+	case s.Sparsity == 0:
+		return Design{}, refusal.Field("candidates", "missing; give a number of random ones, or give the job a sparsity to try every secret")
+	case count > maxSearchEntries:
+		return Design{}, refusal.Field("candidates", "missing, and there are more than %d secrets with sparsity %d in %d dimensions to try",
+			maxSearchEntries, s.Sparsity, s.Dim)
+	}
+	width := s.Width()
+	return Design{
+		Summary:   fmt.Sprintf("searches the periodogram at all %.0f secrets with sparsity %d", count, s.Sparsity),
+		Seconds:   s.seconds(2*count+10*sparseCount(s.Dim-1, s.Sparsity-1)+float64(15*s.Dim)) + 2e-9*count,
+		Bytes:     4 * (count + float64(2*(s.Dim+s.Sparsity)*width)),
+		Calibrate: searchThreshold(count, s.Examples),
+		New: func() Attack {
+			a := &sparseSearch{
+				Setting: s, width: width, cos: make([]float32, s.Dim*width), sin: make([]float32, s.Dim*width),
+				even: make([]float32, int(count)/2), odd: make([]float32, int(count)/2), direction: make([]float32, s.Dim),
+			}
+			for range s.Sparsity {
+				a.products = append(a.products, make([]float32, 2*width))
+			}
+			return a
+		},
+	}, nil
+}
+
+func (a *sparseSearch) Begin(*rng.Stream) {
+	clear(a.even)
+	clear(a.odd)
+}
+
+func (a *sparseSearch) Observe(b *Batch) {
+	kernel.Mix(a.cos, b.X, b.X, float32(1/a.Period/math.Sqrt(float64(a.Sparsity))), 0)
+	kernel.SinCos(a.sin, a.cos, a.cos)
+	re, im := a.products[0][:a.width], a.products[0][a.width:]
+	kernel.Mix(re, b.Phase, b.Phase, -1, 0)
+	kernel.SinCos(im, re, re)
+	clear(re[b.Count:])
+	a.next = 0
+	a.walk(0, 0)
+}
+
+// walk scores the candidates that go on from the entries chosen so far, which all lie before from.
+func (a *sparseSearch) walk(chosen, from int) {
+	product, remaining := a.products[chosen], a.Sparsity-chosen
+	if remaining == 1 {
+		end := a.next + a.Dim - from
+		kernel.AddDots(a.even[a.next:end], a.cos[from*a.width:], product[:a.width])
+		kernel.AddDots(a.odd[a.next:end], a.sin[from*a.width:], product[a.width:])
+		a.next = end
+		return
+	}
+	for j := from; j <= a.Dim-remaining; j++ {
+		for _, sign := range [...]float32{1, -1} {
+			kernel.Rotate(a.products[chosen+1], product, a.cos[j*a.width:][:a.width], a.sin[j*a.width:], sign)
+			a.walk(chosen+1, j+1)
+		}
+	}
+}
+
+func (a *sparseSearch) Conclude() (Outcome, error) {
+	best, pair := math.Inf(-1), 0
+	for i, even := range a.even {
+		if score := float64(even) + math.Abs(float64(a.odd[i])); score > best {
+			best, pair = score, i
+		}
+	}
+	// Retrace the walk, skipping the branches that end before that pair.
+	clear(a.direction)
+	j, rank := 0, pair
+	for remaining := a.Sparsity; remaining > 1; j++ {
+		branch := int(sparseCount(a.Dim-j-1, remaining-1)) / 2
+		if rank >= 2*branch {
+			rank -= 2 * branch
+			continue
+		}
+		a.direction[j], rank, remaining = float32(1-2*(rank/branch)), rank%branch, remaining-1
+	}
+	a.direction[j+rank] = float32(math.Copysign(1, -float64(a.odd[pair])))
+	return Outcome{best, a.direction}, nil
+}

@@ -1,0 +1,110 @@
+package instance
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/rng"
+)
+
+// Secrets is a distribution of unit vectors: uniform on the sphere for a Sparsity of 0,
+// and otherwise uniform among those with that many entries ±1/√Sparsity.
+type Secrets struct{ Dim, Sparsity int }
+
+// Buffer allocates room for some secrets.
+func (s Secrets) Buffer(count int) []float32 {
+	return make([]float32, count*s.Dim, kernel.RoundUp(count*s.Dim, kernel.NormalBatch))
+}
+
+// Draw fills a Buffer with independent secrets.
+func (s Secrets) Draw(stream *rng.Stream, buffer []float32) {
+	if s.Sparsity > 0 {
+		s.drawSparse(rand.New(stream), buffer)
+		return
+	}
+	stream.Normals(buffer[:cap(buffer)])
+	for secret := range slices.Chunk(buffer, s.Dim) {
+		square := Dot(secret, secret)
+		if square == 0 {
+			secret[0], square = 1, 1
+		}
+		scale := float32(1 / math.Sqrt(square))
+		for i := range secret {
+			secret[i] *= scale
+		}
+	}
+}
+
+// drawSparse chooses each support by Floyd's algorithm.
+func (s Secrets) drawSparse(random *rand.Rand, buffer []float32) {
+	entry := float32(1 / math.Sqrt(float64(s.Sparsity)))
+	entries := [2]float32{entry, -entry}
+	clear(buffer)
+	for secret := range slices.Chunk(buffer, s.Dim) {
+		for last := s.Dim - s.Sparsity; last < s.Dim; last++ {
+			choice := random.IntN(2 * (last + 1))
+			at := choice / 2
+			if secret[at] != 0 {
+				at = last
+			}
+			secret[at] = entries[choice%2]
+		}
+	}
+}
+
+// Dot is the inner product in float64. Its products are exact, so fusing them changes nothing.
+func Dot(a, b []float32) float64 {
+	sum := 0.0
+	for i, x := range a {
+		sum += float64(x) * float64(b[i])
+	}
+	return sum
+}
+
+// CheckDirection refuses a vector that points nowhere.
+func CheckDirection(vector []float64) error {
+	if at := slices.IndexFunc(vector, func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) }); at >= 0 {
+		return refusal.New("entry %d is %v", at+1, vector[at])
+	}
+	if !slices.ContainsFunc(vector, func(x float64) bool { return x != 0 }) {
+		return refusal.New("all its entries are 0")
+	}
+	return nil
+}
+
+// Unit returns a direction scaled to length 1, with the same bits on every processor.
+func Unit(vector []float64) []float64 {
+	largest, square := max(slices.Max(vector), -slices.Min(vector)), 0.0
+	unit := make([]float64, len(vector))
+	for i, x := range vector {
+		unit[i] = x / largest
+		square += float64(unit[i] * unit[i])
+	}
+	length := math.Sqrt(square)
+	for i := range unit {
+		unit[i] /= length
+	}
+	return unit
+}
+
+// CheckDim refuses a job's dimension if it is missing or out of range.
+func CheckDim(dim *uint64, most uint64) error {
+	switch {
+	case dim == nil:
+		return refusal.Field("dim", "missing")
+	case *dim < 1 || *dim > most:
+		return refusal.Field("dim", "%d is outside 1 to %d", *dim, most)
+	}
+	return nil
+}
+
+// CheckSparsity refuses a sparsity that does not fit the dimension.
+func CheckSparsity(sparsity *uint64, dim uint64) error {
+	if sparsity != nil && (*sparsity < 1 || *sparsity > dim) {
+		return refusal.Field("sparsity", "%d is outside 1 to the dim, %d", *sparsity, dim)
+	}
+	return nil
+}

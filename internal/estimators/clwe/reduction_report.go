@@ -1,0 +1,97 @@
+package clwe
+
+import (
+	"math"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/estimators/clwe/instance"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/tally"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// scored is a halfspace with what is known of E[y·1(inside)] without sampling.
+type scored struct {
+	halfspace
+	planned *pb.ClweHalfspace
+	exact   float64
+	// bound is NaN where none is proven.
+	bound float64
+}
+
+// Reporter implements method.Method.
+func (Reduction) Reporter(spec *pb.JobSpec, _ []method.Stage, plan *pb.Plan) (method.Reporter, error) {
+	detail := &pb.ClwePlan{}
+	if err := proto.Unmarshal(plan.Detail, detail); err != nil {
+		return nil, err
+	}
+	p, err := instance.OfReduction(spec.GetClwe()).Resolve(spec.GetDim(), instance.MinPeriod)
+	if err != nil {
+		return nil, err
+	}
+	var halfspaces []scored
+	for i, h := range listHalfspaces(spec.GetClwe()) {
+		s := scored{halfspace: h, planned: detail.Halfspaces[i], bound: math.NaN()}
+		if !detail.Uniform {
+			s.exact, s.bound = exactSignedMass(p, h), provenSignedMass(p, h)
+		}
+		halfspaces = append(halfspaces, s)
+	}
+
+	return func(t *pb.Tally) (method.Findings, error) {
+		totals, err := reductionLayout(detail).Read(t)
+		if err != nil {
+			return method.Findings{}, err
+		}
+		var byName [6][]estimate.Estimate
+		for i, h := range halfspaces {
+			for n, e := range h.estimates(totals, valuesPerHalfspace*i, float64(detail.Crossings)) {
+				byName[n] = append(byName[n], e)
+			}
+		}
+		return method.Findings{Estimates: slices.Concat(byName[:]...), Facts: parameterFacts(p)}, nil
+	}, nil
+}
+
+func (h scored) estimates(totals tally.Totals, first int, crossings float64) [6]estimate.Estimate {
+	// Each value's expectation is scale·E[y·1(inside)], because the labels are balanced.
+	mean := func(value int, scale float64) estimate.Estimate {
+		e := estimate.Mean(estimate.Values{
+			Units: totals.Units(), Mean: totals.Mean(first + value), Variance: totals.Variance(first + value),
+			Step: math.Abs(scale) * h.planned.Reach / crossings, Bias: math.Abs(scale) * bias(h.planned),
+		})
+		e.Exact = new(scale*h.exact + 0)
+		return e
+	}
+	agree, inside, signed := mean(agreementValue, 1), mean(insideValue, 1), mean(gapValue, -0.5)
+	measure := h.planned.Measure
+	return [...]estimate.Estimate{
+		h.named(agreement, agree.Affine(1, 0.5).Between(0, 1), h.bound+0.5),
+		h.named(reliability, inside.Affine(0.5/measure, 0.5).Between(0, 1), h.bound/2/measure+0.5),
+		h.named(unfairness, fold(signed), h.bound/2),
+		h.named(gap, signed, math.NaN()),
+		h.named(advantage, agree, h.bound),
+		h.named(joint, inside.Affine(0.5, measure/2).Between(0, 1), (h.bound+measure)/2),
+	}
+}
+
+func (h scored) named(name string, e estimate.Estimate, lowerBound float64) estimate.Estimate {
+	if e.Beside = h.beside; !math.IsNaN(lowerBound) {
+		e.Beside = append(slices.Clip(h.beside), estimate.Number("lower_bound", lowerBound))
+	}
+	return e.Named(name, h.at...)
+}
+
+// fold estimates the absolute value. Its interval reaches 0 whenever the signed one holds 0.
+func fold(e estimate.Estimate) estimate.Estimate {
+	signed := e.Interval
+	e.Value, e.Exact = math.Abs(e.Value), new(math.Abs(*e.Exact))
+	e.Interval = func(level *estimate.Level) (float64, float64) {
+		low, high := signed(level)
+		return max(0, low, -high), max(-low, high)
+	}
+	return e
+}

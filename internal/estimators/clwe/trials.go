@@ -1,0 +1,200 @@
+package clwe
+
+import (
+	"fmt"
+	"math"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/mehler-mc/mehler/internal/estimators/clwe/attack"
+	"github.com/mehler-mc/mehler/internal/estimators/clwe/instance"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/rng"
+	"github.com/mehler-mc/mehler/internal/tally"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Limits on an attack.
+const (
+	maxAttackDim                     = 1 << 20
+	maxExamples                      = 2_000_000_000
+	maxTrialSeconds                  = 3600
+	minSignificance, maxSignificance = 1e-9, 0.5
+)
+
+// The names of the estimates, beside advantage.
+const (
+	falsePositive = "false_positive"
+	falseNegative = "false_negative"
+	secretCosine  = "cosine"
+)
+
+// Trials is clwe_attack. One sample is one trial: a fresh secret, with a planted instance and a uniform one.
+type Trials struct{}
+
+// Traits implements method.Method.
+func (Trials) Traits() method.Traits {
+	proof := func(sparsity *uint64, kind *pb.Attack) *pb.JobSpec {
+		c := &pb.ClweAttack{Period: new(3.0), Sigma: new(0.1), Examples: new(uint64(300)), Sparsity: sparsity, Attack: kind}
+		return &pb.JobSpec{Dim: new(uint64(9)), Estimator: &pb.JobSpec_ClweAttack{ClweAttack: c}}
+	}
+	return method.Traits{
+		Version:     1,
+		Subjects:    []string{"dim"},
+		Estimates:   []string{advantage, falsePositive, falseNegative, secretCosine},
+		Targets:     []string{advantage},
+		DefaultStop: &pb.Stop{StdError: new(1e-3)},
+		Proofs: []*pb.JobSpec{
+			proof(nil, &pb.Attack{Kind: &pb.Attack_Eigenvector{Eigenvector: &pb.EigenvectorAttack{}}}),
+			proof(nil, &pb.Attack{Kind: &pb.Attack_Periodogram{Periodogram: &pb.PeriodogramAttack{Candidates: new(uint64(20))}}}),
+			proof(new(uint64(2)), &pb.Attack{Kind: &pb.Attack_Periodogram{Periodogram: &pb.PeriodogramAttack{}}}),
+		},
+	}
+}
+
+// Normalize implements method.Method.
+func (Trials) Normalize(spec *pb.JobSpec) error {
+	_, _, err := checkTrials(spec)
+	return err
+}
+
+func checkTrials(spec *pb.JobSpec) (attack.Setting, attack.Design, error) {
+	if err := instance.CheckDim(spec.Dim, maxAttackDim); err != nil {
+		return attack.Setting{}, attack.Design{}, err
+	}
+	c := spec.GetClweAttack()
+	p, err := instance.OfAttack(c).Resolve(spec.GetDim(), attack.MinPeriod)
+	if err == nil {
+		err = checkInstances(c, spec.GetDim())
+	}
+	if err != nil {
+		return attack.Setting{}, attack.Design{}, refusal.Within("clwe_attack", err)
+	}
+	s := newSetting(c, spec.GetDim(), p)
+	design, err := attack.For(c.Attack, s)
+	if seconds, _ := attack.TrialCost(s, design); err == nil && seconds > maxTrialSeconds {
+		return s, design, refusal.Field("clwe_attack.examples", "one trial would take about %.0f s, and the most is %d s", seconds, maxTrialSeconds)
+	}
+	return s, design, refusal.Within("clwe_attack.attack", err)
+}
+
+func checkInstances(c *pb.ClweAttack, dim uint64) error {
+	covariance := c.GetAttack().GetCovariance() != nil
+	if c.Homogeneous == nil {
+		c.Homogeneous = &covariance
+	}
+	if c.Significance == nil {
+		c.Significance = new(0.01)
+	}
+	switch {
+	case c.Examples == nil:
+		return refusal.Field("examples", "missing")
+	case c.GetExamples() < 1 || c.GetExamples() > maxExamples:
+		return refusal.Field("examples", "%d is outside 1 to %d", c.GetExamples(), maxExamples)
+	case !(c.GetSignificance() >= minSignificance && c.GetSignificance() <= maxSignificance):
+		return refusal.Field("significance", "%v is outside %v to %v", c.GetSignificance(), minSignificance, maxSignificance)
+	case covariance && !c.GetHomogeneous():
+		return refusal.Field("homogeneous", "the covariance attack is for homogeneous instances")
+	case !covariance && c.GetHomogeneous():
+		return refusal.Field("homogeneous", "such instances have no y′, so the attack must be covariance")
+	}
+	return instance.CheckSparsity(c.Sparsity, dim)
+}
+
+func newSetting(c *pb.ClweAttack, dim uint64, p instance.Parameters) attack.Setting {
+	secrets := instance.Secrets{Dim: int(dim), Sparsity: int(c.GetSparsity())}
+	return attack.Setting{Parameters: p, Secrets: secrets, Examples: int(c.GetExamples()), Homogeneous: c.GetHomogeneous()}
+}
+
+// Plan implements method.Method.
+func (Trials) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
+	s, design, err := checkTrials(spec)
+	if err != nil {
+		return nil, err
+	}
+	c := spec.GetClweAttack()
+	seconds, bytes := attack.TrialCost(s, design)
+	threshold, trials := design.Calibrate(c.GetSignificance()), method.UnitsPerBlock(seconds)
+	encoded, err := proto.Marshal(&pb.ClweAttackPlan{
+		Spec: c, Dim: spec.GetDim(), Period: s.Period, Sigma: s.Sigma,
+		Threshold: threshold.Value, ExactFalsePositive: threshold.FalsePositive, TrialsPerBlock: trials,
+	})
+	return &pb.Plan{
+		SamplesPerBlock: trials,
+		BlockSeconds:    seconds * float64(trials),
+		TrustedBlocks:   method.TrustedBlocks(trials),
+		ThreadBytes:     uint64(bytes),
+		Summary: []string{
+			fmt.Sprintf("a sample is a planted and a uniform instance of %d examples, with period %.6g and sigma %.6g", s.Examples, s.Period, s.Sigma),
+			"the attack " + design.Summary,
+		},
+		Detail: encoded,
+	}, err
+}
+
+// trialsPlan is a stored plan, with the attack that it names.
+type trialsPlan struct {
+	*pb.ClweAttackPlan
+	setting attack.Setting
+	design  attack.Design
+}
+
+func readTrialsPlan(plan *pb.Plan) (p trialsPlan, err error) {
+	p.ClweAttackPlan = &pb.ClweAttackPlan{}
+	if err := proto.Unmarshal(plan.Detail, p.ClweAttackPlan); err != nil {
+		return p, err
+	}
+	p.setting = newSetting(p.Spec, p.Dim, instance.Parameters{Period: p.Period, Sigma: p.Sigma})
+	p.design, err = attack.For(p.Spec.GetAttack(), p.setting)
+	return p, err
+}
+
+// A trial yields these shares, each from 0 to 1.
+const (
+	rightShare = iota // of its two answers
+	falsePositiveShare
+	falseNegativeShare
+	cosineShare // (1 + cosine)/2
+	sharesPerTrial
+)
+
+var trialsLayout = tally.Layout{Values: sharesPerTrial}
+
+// Prepare implements method.Method.
+func (Trials) Prepare(plan *pb.Plan) (func() method.Runner, error) {
+	p, err := readTrialsPlan(plan)
+	if err != nil {
+		return nil, err
+	}
+	return func() method.Runner {
+		trial := attack.NewTrial(p.setting, p.design)
+		return func(index uint64) (*pb.Tally, error) {
+			stream, block := rng.New(plan.Seed, index), trialsLayout.NewBlock(index)
+			for range p.TrialsPerBlock {
+				verdicts, err := trial.Run(stream)
+				if err != nil {
+					return nil, err
+				}
+				shares := p.judge(verdicts)
+				block.AddUnit(shares[:])
+			}
+			return block.Tally()
+		}
+	}, nil
+}
+
+func (p trialsPlan) judge(v attack.Verdicts) (shares [sharesPerTrial]float64) {
+	if v.Uniform.Statistic > p.Threshold {
+		shares[falsePositiveShare] = 1
+	}
+	if v.Planted.Statistic <= p.Threshold {
+		shares[falseNegativeShare] = 1
+	}
+	if p.design.SignBlind {
+		v.Cosine = math.Abs(v.Cosine)
+	}
+	shares[rightShare] = (2 - shares[falsePositiveShare] - shares[falseNegativeShare]) / 2
+	shares[cosineShare] = (1 + v.Cosine) / 2
+	return shares
+}
