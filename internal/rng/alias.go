@@ -1,0 +1,61 @@
+package rng
+
+import (
+	"math"
+	"math/bits"
+)
+
+// Alias draws indices with given weights in constant time, by Walker's method as Vose builds it.
+type Alias []aliasSlot
+
+type aliasSlot struct {
+	keep  uint64
+	other uint32
+}
+
+// NewAlias takes weights that are 0 or more, with a positive sum.
+func NewAlias(weights []float64) Alias {
+	total := 0.0
+	for _, w := range weights {
+		total += w
+	}
+	slots, heights := make(Alias, len(weights)), make([]float64, len(weights))
+	var short, tall []uint32
+	file := func(i uint32) {
+		if heights[i] < 1 {
+			short = append(short, i)
+		} else {
+			tall = append(tall, i)
+		}
+	}
+	for i, w := range weights {
+		slots[i].other, heights[i] = uint32(i), float64(w/total*float64(len(weights)))
+		file(uint32(i))
+	}
+	for len(short) > 0 && len(tall) > 0 {
+		s, t := short[len(short)-1], tall[len(tall)-1]
+		short, tall = short[:len(short)-1], tall[:len(tall)-1]
+		slots[s] = aliasSlot{Threshold(heights[s]), t}
+		heights[t] = heights[t] + heights[s] - 1
+		file(t)
+	}
+	return slots
+}
+
+// Draw returns a random index.
+func (a Alias) Draw(s *Stream) uint32 {
+	i, rest := bits.Mul64(s.Uint64(), uint64(len(a)))
+	slot := a[i]
+	if rest < slot.keep {
+		slot.other = uint32(i)
+	}
+	return slot.other
+}
+
+// Threshold is the number that 64 random bits fall below with probability p, to within 2^−64.
+func Threshold(p float64) uint64 {
+	if p >= 1 {
+		return math.MaxUint64
+	}
+	return uint64(p * (1 << 64))
+}
