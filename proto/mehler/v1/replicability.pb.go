@@ -21,8 +21,85 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type Replicability_Learner int32
+
+const (
+	Replicability_LEARNER_UNSPECIFIED Replicability_Learner = 0
+	// The first hypothesis that fits the sample.
+	Replicability_LEARNER_FIRST_CONSISTENT Replicability_Learner = 1
+	// A uniformly random one of those that fit.
+	Replicability_LEARNER_RANDOM_CONSISTENT Replicability_Learner = 2
+	// The class's majority vote if it errs on at most the share tolerance of the sample, and otherwise a random one that fits.
+	Replicability_LEARNER_MAJORITY_FIRST Replicability_Learner = 3
+)
+
+// Enum value maps for Replicability_Learner.
+var (
+	Replicability_Learner_name = map[int32]string{
+		0: "LEARNER_UNSPECIFIED",
+		1: "LEARNER_FIRST_CONSISTENT",
+		2: "LEARNER_RANDOM_CONSISTENT",
+		3: "LEARNER_MAJORITY_FIRST",
+	}
+	Replicability_Learner_value = map[string]int32{
+		"LEARNER_UNSPECIFIED":       0,
+		"LEARNER_FIRST_CONSISTENT":  1,
+		"LEARNER_RANDOM_CONSISTENT": 2,
+		"LEARNER_MAJORITY_FIRST":    3,
+	}
+)
+
+func (x Replicability_Learner) Enum() *Replicability_Learner {
+	p := new(Replicability_Learner)
+	*p = x
+	return p
+}
+
+func (x Replicability_Learner) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Replicability_Learner) Descriptor() protoreflect.EnumDescriptor {
+	return file_mehler_v1_replicability_proto_enumTypes[0].Descriptor()
+}
+
+func (Replicability_Learner) Type() protoreflect.EnumType {
+	return &file_mehler_v1_replicability_proto_enumTypes[0]
+}
+
+func (x Replicability_Learner) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Replicability_Learner.Descriptor instead.
+func (Replicability_Learner) EnumDescriptor() ([]byte, []int) {
+	return file_mehler_v1_replicability_proto_rawDescGZIP(), []int{0, 0}
+}
+
+// Runs a learner on many independent samples, and counts how often it returns each hypothesis.
 type Replicability struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Hypotheses:
+	//
+	//	*Replicability_Class
+	//	*Replicability_Thresholds
+	//	*Replicability_Projections
+	Hypotheses isReplicability_Hypotheses `protobuf_oneof:"hypotheses"`
+	// The probability of each point; uniform by default. For projections, point k + 1 has the bits of k, lowest first.
+	Distribution []float64 `protobuf:"fixed64,4,rep,packed,name=distribution,proto3" json:"distribution,omitempty"`
+	// For projections, in place of distribution: the probability that a coordinate differs from the target's, independently
+	// of the others. One number, or one for each coordinate, where the target's is 0.
+	Disagreement []float64 `protobuf:"fixed64,5,rep,packed,name=disagreement,proto3" json:"disagreement,omitempty"`
+	// The number of the hypothesis that labels the examples.
+	Target *uint64 `protobuf:"varint,6,opt,name=target,proto3,oneof" json:"target,omitempty"`
+	// The size of each sample.
+	Examples *uint64 `protobuf:"varint,7,opt,name=examples,proto3,oneof" json:"examples,omitempty"`
+	// first_consistent by default.
+	Learner Replicability_Learner `protobuf:"varint,8,opt,name=learner,proto3,enum=mehler.v1.Replicability_Learner" json:"learner,omitempty"`
+	// For majority_first: the share of the sample that the vote may err on; 0.05 by default.
+	Tolerance *float64 `protobuf:"fixed64,9,opt,name=tolerance,proto3,oneof" json:"tolerance,omitempty"`
+	// list_size counts the hypotheses that hold all but this much of the probability; 0.05 by default.
+	Delta         *float64 `protobuf:"fixed64,10,opt,name=delta,proto3,oneof" json:"delta,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -57,15 +134,372 @@ func (*Replicability) Descriptor() ([]byte, []int) {
 	return file_mehler_v1_replicability_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *Replicability) GetHypotheses() isReplicability_Hypotheses {
+	if x != nil {
+		return x.Hypotheses
+	}
+	return nil
+}
+
+func (x *Replicability) GetClass() *Matrix {
+	if x != nil {
+		if x, ok := x.Hypotheses.(*Replicability_Class); ok {
+			return x.Class
+		}
+	}
+	return nil
+}
+
+func (x *Replicability) GetThresholds() uint64 {
+	if x != nil {
+		if x, ok := x.Hypotheses.(*Replicability_Thresholds); ok {
+			return x.Thresholds
+		}
+	}
+	return 0
+}
+
+func (x *Replicability) GetProjections() uint64 {
+	if x != nil {
+		if x, ok := x.Hypotheses.(*Replicability_Projections); ok {
+			return x.Projections
+		}
+	}
+	return 0
+}
+
+func (x *Replicability) GetDistribution() []float64 {
+	if x != nil {
+		return x.Distribution
+	}
+	return nil
+}
+
+func (x *Replicability) GetDisagreement() []float64 {
+	if x != nil {
+		return x.Disagreement
+	}
+	return nil
+}
+
+func (x *Replicability) GetTarget() uint64 {
+	if x != nil && x.Target != nil {
+		return *x.Target
+	}
+	return 0
+}
+
+func (x *Replicability) GetExamples() uint64 {
+	if x != nil && x.Examples != nil {
+		return *x.Examples
+	}
+	return 0
+}
+
+func (x *Replicability) GetLearner() Replicability_Learner {
+	if x != nil {
+		return x.Learner
+	}
+	return Replicability_LEARNER_UNSPECIFIED
+}
+
+func (x *Replicability) GetTolerance() float64 {
+	if x != nil && x.Tolerance != nil {
+		return *x.Tolerance
+	}
+	return 0
+}
+
+func (x *Replicability) GetDelta() float64 {
+	if x != nil && x.Delta != nil {
+		return *x.Delta
+	}
+	return 0
+}
+
+type isReplicability_Hypotheses interface {
+	isReplicability_Hypotheses()
+}
+
+type Replicability_Class struct {
+	// A row for each hypothesis and a column for each point. The labels are -1 and 1, or 0 and 1.
+	Class *Matrix `protobuf:"bytes,1,opt,name=class,proto3,oneof"`
+}
+
+type Replicability_Thresholds struct {
+	// The thresholds on this many points in a row. Hypothesis k is 1 on the points before point k.
+	Thresholds uint64 `protobuf:"varint,2,opt,name=thresholds,proto3,oneof"`
+}
+
+type Replicability_Projections struct {
+	// The projections of {0, 1}^m, for this m. Hypothesis k is coordinate k.
+	Projections uint64 `protobuf:"varint,3,opt,name=projections,proto3,oneof"`
+}
+
+func (*Replicability_Class) isReplicability_Hypotheses() {}
+
+func (*Replicability_Thresholds) isReplicability_Hypotheses() {}
+
+func (*Replicability_Projections) isReplicability_Hypotheses() {}
+
+type ReplicabilityPlan struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	Learner        Replicability_Learner  `protobuf:"varint,1,opt,name=learner,proto3,enum=mehler.v1.Replicability_Learner" json:"learner,omitempty"`
+	Examples       uint64                 `protobuf:"varint,2,opt,name=examples,proto3" json:"examples,omitempty"`
+	TrialsPerBlock uint64                 `protobuf:"varint,3,opt,name=trials_per_block,json=trialsPerBlock,proto3" json:"trials_per_block,omitempty"`
+	// Of each output: the hypotheses, and then the majority vote if it is a further one.
+	Losses []float64 `protobuf:"fixed64,4,rep,packed,name=losses,proto3" json:"losses,omitempty"`
+	// The hypotheses that the learner has a chance to find consistent, from 0 and in order.
+	Candidates []uint32 `protobuf:"varint,5,rep,packed,name=candidates,proto3" json:"candidates,omitempty"`
+	// Absent unless the learner tries the vote.
+	Vote *MajorityVote `protobuf:"bytes,6,opt,name=vote,proto3" json:"vote,omitempty"`
+	// Points to draw examples from. With a vote, the second pool has those where it errs.
+	Pools []*PointPool `protobuf:"bytes,7,rep,name=pools,proto3" json:"pools,omitempty"`
+	// In place of pools, for projections that err independently: each candidate's probability of fitting the sample.
+	Survivals []float64 `protobuf:"fixed64,8,rep,packed,name=survivals,proto3" json:"survivals,omitempty"`
+	// The closed forms of some outputs' probabilities.
+	Exact map[uint32]float64 `protobuf:"bytes,9,rep,name=exact,proto3" json:"exact,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	// The number of different hypotheses.
+	Distinct      uint32 `protobuf:"varint,10,opt,name=distinct,proto3" json:"distinct,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReplicabilityPlan) Reset() {
+	*x = ReplicabilityPlan{}
+	mi := &file_mehler_v1_replicability_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReplicabilityPlan) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReplicabilityPlan) ProtoMessage() {}
+
+func (x *ReplicabilityPlan) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_replicability_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReplicabilityPlan.ProtoReflect.Descriptor instead.
+func (*ReplicabilityPlan) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_replicability_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *ReplicabilityPlan) GetLearner() Replicability_Learner {
+	if x != nil {
+		return x.Learner
+	}
+	return Replicability_LEARNER_UNSPECIFIED
+}
+
+func (x *ReplicabilityPlan) GetExamples() uint64 {
+	if x != nil {
+		return x.Examples
+	}
+	return 0
+}
+
+func (x *ReplicabilityPlan) GetTrialsPerBlock() uint64 {
+	if x != nil {
+		return x.TrialsPerBlock
+	}
+	return 0
+}
+
+func (x *ReplicabilityPlan) GetLosses() []float64 {
+	if x != nil {
+		return x.Losses
+	}
+	return nil
+}
+
+func (x *ReplicabilityPlan) GetCandidates() []uint32 {
+	if x != nil {
+		return x.Candidates
+	}
+	return nil
+}
+
+func (x *ReplicabilityPlan) GetVote() *MajorityVote {
+	if x != nil {
+		return x.Vote
+	}
+	return nil
+}
+
+func (x *ReplicabilityPlan) GetPools() []*PointPool {
+	if x != nil {
+		return x.Pools
+	}
+	return nil
+}
+
+func (x *ReplicabilityPlan) GetSurvivals() []float64 {
+	if x != nil {
+		return x.Survivals
+	}
+	return nil
+}
+
+func (x *ReplicabilityPlan) GetExact() map[uint32]float64 {
+	if x != nil {
+		return x.Exact
+	}
+	return nil
+}
+
+func (x *ReplicabilityPlan) GetDistinct() uint32 {
+	if x != nil {
+		return x.Distinct
+	}
+	return 0
+}
+
+type MajorityVote struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Output        uint32                 `protobuf:"varint,1,opt,name=output,proto3" json:"output,omitempty"`
+	AllowedErrors uint64                 `protobuf:"varint,2,opt,name=allowed_errors,json=allowedErrors,proto3" json:"allowed_errors,omitempty"`
+	// All but surely, the vote is returned.
+	Always        bool `protobuf:"varint,3,opt,name=always,proto3" json:"always,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MajorityVote) Reset() {
+	*x = MajorityVote{}
+	mi := &file_mehler_v1_replicability_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MajorityVote) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MajorityVote) ProtoMessage() {}
+
+func (x *MajorityVote) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_replicability_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MajorityVote.ProtoReflect.Descriptor instead.
+func (*MajorityVote) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_replicability_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *MajorityVote) GetOutput() uint32 {
+	if x != nil {
+		return x.Output
+	}
+	return 0
+}
+
+func (x *MajorityVote) GetAllowedErrors() uint64 {
+	if x != nil {
+		return x.AllowedErrors
+	}
+	return 0
+}
+
+func (x *MajorityVote) GetAlways() bool {
+	if x != nil {
+		return x.Always
+	}
+	return false
+}
+
+// The points of a pool where some candidate errs.
+type PointPool struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The probability that an example from the pool is one of them.
+	Telling float64   `protobuf:"fixed64,1,opt,name=telling,proto3" json:"telling,omitempty"`
+	Weights []float64 `protobuf:"fixed64,2,rep,packed,name=weights,proto3" json:"weights,omitempty"`
+	// A bit for each candidate that errs: the first 64 candidates at every point, then the next 64.
+	Errors        []uint64 `protobuf:"fixed64,3,rep,packed,name=errors,proto3" json:"errors,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PointPool) Reset() {
+	*x = PointPool{}
+	mi := &file_mehler_v1_replicability_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PointPool) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PointPool) ProtoMessage() {}
+
+func (x *PointPool) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_replicability_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PointPool.ProtoReflect.Descriptor instead.
+func (*PointPool) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_replicability_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *PointPool) GetTelling() float64 {
+	if x != nil {
+		return x.Telling
+	}
+	return 0
+}
+
+func (x *PointPool) GetWeights() []float64 {
+	if x != nil {
+		return x.Weights
+	}
+	return nil
+}
+
+func (x *PointPool) GetErrors() []uint64 {
+	if x != nil {
+		return x.Errors
+	}
+	return nil
+}
+
+// Counts the colours on random maximal chains of subsets of {1, …, dim}.
 type KneserChains struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
+	Colouring     *KneserColouring       `protobuf:"bytes,1,opt,name=colouring,proto3" json:"colouring,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *KneserChains) Reset() {
 	*x = KneserChains{}
-	mi := &file_mehler_v1_replicability_proto_msgTypes[1]
+	mi := &file_mehler_v1_replicability_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -77,7 +511,7 @@ func (x *KneserChains) String() string {
 func (*KneserChains) ProtoMessage() {}
 
 func (x *KneserChains) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_replicability_proto_msgTypes[1]
+	mi := &file_mehler_v1_replicability_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -90,18 +524,112 @@ func (x *KneserChains) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use KneserChains.ProtoReflect.Descriptor instead.
 func (*KneserChains) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_replicability_proto_rawDescGZIP(), []int{1}
+	return file_mehler_v1_replicability_proto_rawDescGZIP(), []int{4}
 }
 
+func (x *KneserChains) GetColouring() *KneserColouring {
+	if x != nil {
+		return x.Colouring
+	}
+	return nil
+}
+
+// Gives each non-empty subset a colour, so that disjoint subsets differ.
+type KneserColouring struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Kind:
+	//
+	//	*KneserColouring_LeastElement_
+	//	*KneserColouring_Table
+	Kind          isKneserColouring_Kind `protobuf_oneof:"kind"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *KneserColouring) Reset() {
+	*x = KneserColouring{}
+	mi := &file_mehler_v1_replicability_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *KneserColouring) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*KneserColouring) ProtoMessage() {}
+
+func (x *KneserColouring) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_replicability_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use KneserColouring.ProtoReflect.Descriptor instead.
+func (*KneserColouring) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_replicability_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *KneserColouring) GetKind() isKneserColouring_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return nil
+}
+
+func (x *KneserColouring) GetLeastElement() *KneserColouring_LeastElement {
+	if x != nil {
+		if x, ok := x.Kind.(*KneserColouring_LeastElement_); ok {
+			return x.LeastElement
+		}
+	}
+	return nil
+}
+
+func (x *KneserColouring) GetTable() *KneserColouring_Listed {
+	if x != nil {
+		if x, ok := x.Kind.(*KneserColouring_Table); ok {
+			return x.Table
+		}
+	}
+	return nil
+}
+
+type isKneserColouring_Kind interface {
+	isKneserColouring_Kind()
+}
+
+type KneserColouring_LeastElement_ struct {
+	// A subset of at most dim/2 elements has its least element as colour, and all larger ones share a further colour.
+	LeastElement *KneserColouring_LeastElement `protobuf:"bytes,1,opt,name=least_element,json=leastElement,proto3,oneof"`
+}
+
+type KneserColouring_Table struct {
+	// The colour of every subset.
+	Table *KneserColouring_Listed `protobuf:"bytes,2,opt,name=table,proto3,oneof"`
+}
+
+func (*KneserColouring_LeastElement_) isKneserColouring_Kind() {}
+
+func (*KneserColouring_Table) isKneserColouring_Kind() {}
+
+// Counts the sets of a cover that hold random points of the unit sphere in R^dim.
 type CoverOverlap struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
+	Cover         *SphereCover           `protobuf:"bytes,1,opt,name=cover,proto3" json:"cover,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CoverOverlap) Reset() {
 	*x = CoverOverlap{}
-	mi := &file_mehler_v1_replicability_proto_msgTypes[2]
+	mi := &file_mehler_v1_replicability_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -113,7 +641,7 @@ func (x *CoverOverlap) String() string {
 func (*CoverOverlap) ProtoMessage() {}
 
 func (x *CoverOverlap) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_replicability_proto_msgTypes[2]
+	mi := &file_mehler_v1_replicability_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -126,17 +654,493 @@ func (x *CoverOverlap) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CoverOverlap.ProtoReflect.Descriptor instead.
 func (*CoverOverlap) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_replicability_proto_rawDescGZIP(), []int{2}
+	return file_mehler_v1_replicability_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *CoverOverlap) GetCover() *SphereCover {
+	if x != nil {
+		return x.Cover
+	}
+	return nil
+}
+
+// Open sets, none of which holds two opposite points.
+type SphereCover struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Kind:
+	//
+	//	*SphereCover_Barycentric_
+	//	*SphereCover_Caps_
+	Kind          isSphereCover_Kind `protobuf_oneof:"kind"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SphereCover) Reset() {
+	*x = SphereCover{}
+	mi := &file_mehler_v1_replicability_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SphereCover) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SphereCover) ProtoMessage() {}
+
+func (x *SphereCover) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_replicability_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SphereCover.ProtoReflect.Descriptor instead.
+func (*SphereCover) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_replicability_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *SphereCover) GetKind() isSphereCover_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return nil
+}
+
+func (x *SphereCover) GetBarycentric() *SphereCover_Barycentric {
+	if x != nil {
+		if x, ok := x.Kind.(*SphereCover_Barycentric_); ok {
+			return x.Barycentric
+		}
+	}
+	return nil
+}
+
+func (x *SphereCover) GetCaps() *SphereCover_Caps {
+	if x != nil {
+		if x, ok := x.Kind.(*SphereCover_Caps_); ok {
+			return x.Caps
+		}
+	}
+	return nil
+}
+
+type isSphereCover_Kind interface {
+	isSphereCover_Kind()
+}
+
+type SphereCover_Barycentric_ struct {
+	// The cover with the least possible overlap, built on the barycentric subdivision of a simplex.
+	Barycentric *SphereCover_Barycentric `protobuf:"bytes,1,opt,name=barycentric,proto3,oneof"`
+}
+
+type SphereCover_Caps_ struct {
+	Caps *SphereCover_Caps `protobuf:"bytes,2,opt,name=caps,proto3,oneof"`
+}
+
+func (*SphereCover_Barycentric_) isSphereCover_Kind() {}
+
+func (*SphereCover_Caps_) isSphereCover_Kind() {}
+
+// The plan of kneser_chains and of cover_overlap.
+type OverlapPlan struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Dim           uint64                 `protobuf:"varint,1,opt,name=dim,proto3" json:"dim,omitempty"`
+	UnitsPerBlock uint64                 `protobuf:"varint,2,opt,name=units_per_block,json=unitsPerBlock,proto3" json:"units_per_block,omitempty"`
+	// Types that are valid to be assigned to Subject:
+	//
+	//	*OverlapPlan_Colouring
+	//	*OverlapPlan_Thickness
+	//	*OverlapPlan_Caps
+	Subject       isOverlapPlan_Subject `protobuf_oneof:"subject"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OverlapPlan) Reset() {
+	*x = OverlapPlan{}
+	mi := &file_mehler_v1_replicability_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OverlapPlan) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OverlapPlan) ProtoMessage() {}
+
+func (x *OverlapPlan) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_replicability_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OverlapPlan.ProtoReflect.Descriptor instead.
+func (*OverlapPlan) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_replicability_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *OverlapPlan) GetDim() uint64 {
+	if x != nil {
+		return x.Dim
+	}
+	return 0
+}
+
+func (x *OverlapPlan) GetUnitsPerBlock() uint64 {
+	if x != nil {
+		return x.UnitsPerBlock
+	}
+	return 0
+}
+
+func (x *OverlapPlan) GetSubject() isOverlapPlan_Subject {
+	if x != nil {
+		return x.Subject
+	}
+	return nil
+}
+
+func (x *OverlapPlan) GetColouring() *KneserColouring {
+	if x != nil {
+		if x, ok := x.Subject.(*OverlapPlan_Colouring); ok {
+			return x.Colouring
+		}
+	}
+	return nil
+}
+
+func (x *OverlapPlan) GetThickness() float64 {
+	if x != nil {
+		if x, ok := x.Subject.(*OverlapPlan_Thickness); ok {
+			return x.Thickness
+		}
+	}
+	return 0
+}
+
+func (x *OverlapPlan) GetCaps() *Matrix {
+	if x != nil {
+		if x, ok := x.Subject.(*OverlapPlan_Caps); ok {
+			return x.Caps
+		}
+	}
+	return nil
+}
+
+type isOverlapPlan_Subject interface {
+	isOverlapPlan_Subject()
+}
+
+type OverlapPlan_Colouring struct {
+	Colouring *KneserColouring `protobuf:"bytes,3,opt,name=colouring,proto3,oneof"`
+}
+
+type OverlapPlan_Thickness struct {
+	// The thickness of the barycentric cover.
+	Thickness float64 `protobuf:"fixed64,4,opt,name=thickness,proto3,oneof"`
+}
+
+type OverlapPlan_Caps struct {
+	// A row for each cap: its unit centre, and then minus the cosine of its angle.
+	Caps *Matrix `protobuf:"bytes,5,opt,name=caps,proto3,oneof"`
+}
+
+func (*OverlapPlan_Colouring) isOverlapPlan_Subject() {}
+
+func (*OverlapPlan_Thickness) isOverlapPlan_Subject() {}
+
+func (*OverlapPlan_Caps) isOverlapPlan_Subject() {}
+
+type KneserColouring_LeastElement struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *KneserColouring_LeastElement) Reset() {
+	*x = KneserColouring_LeastElement{}
+	mi := &file_mehler_v1_replicability_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *KneserColouring_LeastElement) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*KneserColouring_LeastElement) ProtoMessage() {}
+
+func (x *KneserColouring_LeastElement) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_replicability_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use KneserColouring_LeastElement.ProtoReflect.Descriptor instead.
+func (*KneserColouring_LeastElement) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_replicability_proto_rawDescGZIP(), []int{5, 0}
+}
+
+type KneserColouring_Listed struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Entry k is the colour of the subset with the bits of k, lowest first: {1}, {2}, {1, 2}, {3}, and so on.
+	Colours       []float64 `protobuf:"fixed64,1,rep,packed,name=colours,proto3" json:"colours,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *KneserColouring_Listed) Reset() {
+	*x = KneserColouring_Listed{}
+	mi := &file_mehler_v1_replicability_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *KneserColouring_Listed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*KneserColouring_Listed) ProtoMessage() {}
+
+func (x *KneserColouring_Listed) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_replicability_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use KneserColouring_Listed.ProtoReflect.Descriptor instead.
+func (*KneserColouring_Listed) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_replicability_proto_rawDescGZIP(), []int{5, 1}
+}
+
+func (x *KneserColouring_Listed) GetColours() []float64 {
+	if x != nil {
+		return x.Colours
+	}
+	return nil
+}
+
+type SphereCover_Barycentric struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How far each set reaches beyond its closed core, between 0 and 0.5; 0.05 by default.
+	Thickness     *float64 `protobuf:"fixed64,1,opt,name=thickness,proto3,oneof" json:"thickness,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SphereCover_Barycentric) Reset() {
+	*x = SphereCover_Barycentric{}
+	mi := &file_mehler_v1_replicability_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SphereCover_Barycentric) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SphereCover_Barycentric) ProtoMessage() {}
+
+func (x *SphereCover_Barycentric) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_replicability_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SphereCover_Barycentric.ProtoReflect.Descriptor instead.
+func (*SphereCover_Barycentric) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_replicability_proto_rawDescGZIP(), []int{7, 0}
+}
+
+func (x *SphereCover_Barycentric) GetThickness() float64 {
+	if x != nil && x.Thickness != nil {
+		return *x.Thickness
+	}
+	return 0
+}
+
+type SphereCover_Caps struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A row for each cap. Rows need not have length 1.
+	Centres *Matrix `protobuf:"bytes,1,opt,name=centres,proto3" json:"centres,omitempty"`
+	// The angle from centre to rim, in radians. One number, or one for each cap.
+	Angle []float64 `protobuf:"fixed64,2,rep,packed,name=angle,proto3" json:"angle,omitempty"`
+	// Added to every angle; 0 by default.
+	Thickness     float64 `protobuf:"fixed64,3,opt,name=thickness,proto3" json:"thickness,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SphereCover_Caps) Reset() {
+	*x = SphereCover_Caps{}
+	mi := &file_mehler_v1_replicability_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SphereCover_Caps) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SphereCover_Caps) ProtoMessage() {}
+
+func (x *SphereCover_Caps) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_replicability_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SphereCover_Caps.ProtoReflect.Descriptor instead.
+func (*SphereCover_Caps) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_replicability_proto_rawDescGZIP(), []int{7, 1}
+}
+
+func (x *SphereCover_Caps) GetCentres() *Matrix {
+	if x != nil {
+		return x.Centres
+	}
+	return nil
+}
+
+func (x *SphereCover_Caps) GetAngle() []float64 {
+	if x != nil {
+		return x.Angle
+	}
+	return nil
+}
+
+func (x *SphereCover_Caps) GetThickness() float64 {
+	if x != nil {
+		return x.Thickness
+	}
+	return 0
 }
 
 var File_mehler_v1_replicability_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_replicability_proto_rawDesc = "" +
 	"\n" +
-	"\x1dmehler/v1/replicability.proto\x12\tmehler.v1\"\x0f\n" +
-	"\rReplicability\"\x0e\n" +
-	"\fKneserChains\"\x0e\n" +
-	"\fCoverOverlapB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
+	"\x1dmehler/v1/replicability.proto\x12\tmehler.v1\x1a\x16mehler/v1/arrays.proto\"\xbb\x04\n" +
+	"\rReplicability\x12)\n" +
+	"\x05class\x18\x01 \x01(\v2\x11.mehler.v1.MatrixH\x00R\x05class\x12 \n" +
+	"\n" +
+	"thresholds\x18\x02 \x01(\x04H\x00R\n" +
+	"thresholds\x12\"\n" +
+	"\vprojections\x18\x03 \x01(\x04H\x00R\vprojections\x12\"\n" +
+	"\fdistribution\x18\x04 \x03(\x01R\fdistribution\x12\"\n" +
+	"\fdisagreement\x18\x05 \x03(\x01R\fdisagreement\x12\x1b\n" +
+	"\x06target\x18\x06 \x01(\x04H\x01R\x06target\x88\x01\x01\x12\x1f\n" +
+	"\bexamples\x18\a \x01(\x04H\x02R\bexamples\x88\x01\x01\x12:\n" +
+	"\alearner\x18\b \x01(\x0e2 .mehler.v1.Replicability.LearnerR\alearner\x12!\n" +
+	"\ttolerance\x18\t \x01(\x01H\x03R\ttolerance\x88\x01\x01\x12\x19\n" +
+	"\x05delta\x18\n" +
+	" \x01(\x01H\x04R\x05delta\x88\x01\x01\"{\n" +
+	"\aLearner\x12\x17\n" +
+	"\x13LEARNER_UNSPECIFIED\x10\x00\x12\x1c\n" +
+	"\x18LEARNER_FIRST_CONSISTENT\x10\x01\x12\x1d\n" +
+	"\x19LEARNER_RANDOM_CONSISTENT\x10\x02\x12\x1a\n" +
+	"\x16LEARNER_MAJORITY_FIRST\x10\x03B\f\n" +
+	"\n" +
+	"hypothesesB\t\n" +
+	"\a_targetB\v\n" +
+	"\t_examplesB\f\n" +
+	"\n" +
+	"_toleranceB\b\n" +
+	"\x06_delta\"\xd9\x03\n" +
+	"\x11ReplicabilityPlan\x12:\n" +
+	"\alearner\x18\x01 \x01(\x0e2 .mehler.v1.Replicability.LearnerR\alearner\x12\x1a\n" +
+	"\bexamples\x18\x02 \x01(\x04R\bexamples\x12(\n" +
+	"\x10trials_per_block\x18\x03 \x01(\x04R\x0etrialsPerBlock\x12\x16\n" +
+	"\x06losses\x18\x04 \x03(\x01R\x06losses\x12\x1e\n" +
+	"\n" +
+	"candidates\x18\x05 \x03(\rR\n" +
+	"candidates\x12+\n" +
+	"\x04vote\x18\x06 \x01(\v2\x17.mehler.v1.MajorityVoteR\x04vote\x12*\n" +
+	"\x05pools\x18\a \x03(\v2\x14.mehler.v1.PointPoolR\x05pools\x12\x1c\n" +
+	"\tsurvivals\x18\b \x03(\x01R\tsurvivals\x12=\n" +
+	"\x05exact\x18\t \x03(\v2'.mehler.v1.ReplicabilityPlan.ExactEntryR\x05exact\x12\x1a\n" +
+	"\bdistinct\x18\n" +
+	" \x01(\rR\bdistinct\x1a8\n" +
+	"\n" +
+	"ExactEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\rR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"e\n" +
+	"\fMajorityVote\x12\x16\n" +
+	"\x06output\x18\x01 \x01(\rR\x06output\x12%\n" +
+	"\x0eallowed_errors\x18\x02 \x01(\x04R\rallowedErrors\x12\x16\n" +
+	"\x06always\x18\x03 \x01(\bR\x06always\"W\n" +
+	"\tPointPool\x12\x18\n" +
+	"\atelling\x18\x01 \x01(\x01R\atelling\x12\x18\n" +
+	"\aweights\x18\x02 \x03(\x01R\aweights\x12\x16\n" +
+	"\x06errors\x18\x03 \x03(\x06R\x06errors\"H\n" +
+	"\fKneserChains\x128\n" +
+	"\tcolouring\x18\x01 \x01(\v2\x1a.mehler.v1.KneserColouringR\tcolouring\"\xd8\x01\n" +
+	"\x0fKneserColouring\x12N\n" +
+	"\rleast_element\x18\x01 \x01(\v2'.mehler.v1.KneserColouring.LeastElementH\x00R\fleastElement\x129\n" +
+	"\x05table\x18\x02 \x01(\v2!.mehler.v1.KneserColouring.ListedH\x00R\x05table\x1a\x0e\n" +
+	"\fLeastElement\x1a\"\n" +
+	"\x06Listed\x12\x18\n" +
+	"\acolours\x18\x01 \x03(\x01R\acoloursB\x06\n" +
+	"\x04kind\"<\n" +
+	"\fCoverOverlap\x12,\n" +
+	"\x05cover\x18\x01 \x01(\v2\x16.mehler.v1.SphereCoverR\x05cover\"\xb9\x02\n" +
+	"\vSphereCover\x12F\n" +
+	"\vbarycentric\x18\x01 \x01(\v2\".mehler.v1.SphereCover.BarycentricH\x00R\vbarycentric\x121\n" +
+	"\x04caps\x18\x02 \x01(\v2\x1b.mehler.v1.SphereCover.CapsH\x00R\x04caps\x1a>\n" +
+	"\vBarycentric\x12!\n" +
+	"\tthickness\x18\x01 \x01(\x01H\x00R\tthickness\x88\x01\x01B\f\n" +
+	"\n" +
+	"_thickness\x1ag\n" +
+	"\x04Caps\x12+\n" +
+	"\acentres\x18\x01 \x01(\v2\x11.mehler.v1.MatrixR\acentres\x12\x14\n" +
+	"\x05angle\x18\x02 \x03(\x01R\x05angle\x12\x1c\n" +
+	"\tthickness\x18\x03 \x01(\x01R\tthicknessB\x06\n" +
+	"\x04kind\"\xd7\x01\n" +
+	"\vOverlapPlan\x12\x10\n" +
+	"\x03dim\x18\x01 \x01(\x04R\x03dim\x12&\n" +
+	"\x0funits_per_block\x18\x02 \x01(\x04R\runitsPerBlock\x12:\n" +
+	"\tcolouring\x18\x03 \x01(\v2\x1a.mehler.v1.KneserColouringH\x00R\tcolouring\x12\x1e\n" +
+	"\tthickness\x18\x04 \x01(\x01H\x00R\tthickness\x12'\n" +
+	"\x04caps\x18\x05 \x01(\v2\x11.mehler.v1.MatrixH\x00R\x04capsB\t\n" +
+	"\asubjectB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
 
 var (
 	file_mehler_v1_replicability_proto_rawDescOnce sync.Once
@@ -150,18 +1154,47 @@ func file_mehler_v1_replicability_proto_rawDescGZIP() []byte {
 	return file_mehler_v1_replicability_proto_rawDescData
 }
 
-var file_mehler_v1_replicability_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_mehler_v1_replicability_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_mehler_v1_replicability_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_mehler_v1_replicability_proto_goTypes = []any{
-	(*Replicability)(nil), // 0: mehler.v1.Replicability
-	(*KneserChains)(nil),  // 1: mehler.v1.KneserChains
-	(*CoverOverlap)(nil),  // 2: mehler.v1.CoverOverlap
+	(Replicability_Learner)(0),           // 0: mehler.v1.Replicability.Learner
+	(*Replicability)(nil),                // 1: mehler.v1.Replicability
+	(*ReplicabilityPlan)(nil),            // 2: mehler.v1.ReplicabilityPlan
+	(*MajorityVote)(nil),                 // 3: mehler.v1.MajorityVote
+	(*PointPool)(nil),                    // 4: mehler.v1.PointPool
+	(*KneserChains)(nil),                 // 5: mehler.v1.KneserChains
+	(*KneserColouring)(nil),              // 6: mehler.v1.KneserColouring
+	(*CoverOverlap)(nil),                 // 7: mehler.v1.CoverOverlap
+	(*SphereCover)(nil),                  // 8: mehler.v1.SphereCover
+	(*OverlapPlan)(nil),                  // 9: mehler.v1.OverlapPlan
+	nil,                                  // 10: mehler.v1.ReplicabilityPlan.ExactEntry
+	(*KneserColouring_LeastElement)(nil), // 11: mehler.v1.KneserColouring.LeastElement
+	(*KneserColouring_Listed)(nil),       // 12: mehler.v1.KneserColouring.Listed
+	(*SphereCover_Barycentric)(nil),      // 13: mehler.v1.SphereCover.Barycentric
+	(*SphereCover_Caps)(nil),             // 14: mehler.v1.SphereCover.Caps
+	(*Matrix)(nil),                       // 15: mehler.v1.Matrix
 }
 var file_mehler_v1_replicability_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	15, // 0: mehler.v1.Replicability.class:type_name -> mehler.v1.Matrix
+	0,  // 1: mehler.v1.Replicability.learner:type_name -> mehler.v1.Replicability.Learner
+	0,  // 2: mehler.v1.ReplicabilityPlan.learner:type_name -> mehler.v1.Replicability.Learner
+	3,  // 3: mehler.v1.ReplicabilityPlan.vote:type_name -> mehler.v1.MajorityVote
+	4,  // 4: mehler.v1.ReplicabilityPlan.pools:type_name -> mehler.v1.PointPool
+	10, // 5: mehler.v1.ReplicabilityPlan.exact:type_name -> mehler.v1.ReplicabilityPlan.ExactEntry
+	6,  // 6: mehler.v1.KneserChains.colouring:type_name -> mehler.v1.KneserColouring
+	11, // 7: mehler.v1.KneserColouring.least_element:type_name -> mehler.v1.KneserColouring.LeastElement
+	12, // 8: mehler.v1.KneserColouring.table:type_name -> mehler.v1.KneserColouring.Listed
+	8,  // 9: mehler.v1.CoverOverlap.cover:type_name -> mehler.v1.SphereCover
+	13, // 10: mehler.v1.SphereCover.barycentric:type_name -> mehler.v1.SphereCover.Barycentric
+	14, // 11: mehler.v1.SphereCover.caps:type_name -> mehler.v1.SphereCover.Caps
+	6,  // 12: mehler.v1.OverlapPlan.colouring:type_name -> mehler.v1.KneserColouring
+	15, // 13: mehler.v1.OverlapPlan.caps:type_name -> mehler.v1.Matrix
+	15, // 14: mehler.v1.SphereCover.Caps.centres:type_name -> mehler.v1.Matrix
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_replicability_proto_init() }
@@ -169,18 +1202,39 @@ func file_mehler_v1_replicability_proto_init() {
 	if File_mehler_v1_replicability_proto != nil {
 		return
 	}
+	file_mehler_v1_arrays_proto_init()
+	file_mehler_v1_replicability_proto_msgTypes[0].OneofWrappers = []any{
+		(*Replicability_Class)(nil),
+		(*Replicability_Thresholds)(nil),
+		(*Replicability_Projections)(nil),
+	}
+	file_mehler_v1_replicability_proto_msgTypes[5].OneofWrappers = []any{
+		(*KneserColouring_LeastElement_)(nil),
+		(*KneserColouring_Table)(nil),
+	}
+	file_mehler_v1_replicability_proto_msgTypes[7].OneofWrappers = []any{
+		(*SphereCover_Barycentric_)(nil),
+		(*SphereCover_Caps_)(nil),
+	}
+	file_mehler_v1_replicability_proto_msgTypes[8].OneofWrappers = []any{
+		(*OverlapPlan_Colouring)(nil),
+		(*OverlapPlan_Thickness)(nil),
+		(*OverlapPlan_Caps)(nil),
+	}
+	file_mehler_v1_replicability_proto_msgTypes[12].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mehler_v1_replicability_proto_rawDesc), len(file_mehler_v1_replicability_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   3,
+			NumEnums:      1,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_mehler_v1_replicability_proto_goTypes,
 		DependencyIndexes: file_mehler_v1_replicability_proto_depIdxs,
+		EnumInfos:         file_mehler_v1_replicability_proto_enumTypes,
 		MessageInfos:      file_mehler_v1_replicability_proto_msgTypes,
 	}.Build()
 	File_mehler_v1_replicability_proto = out.File

@@ -1,0 +1,59 @@
+package replicability
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/mehler-mc/mehler/internal/estimate"
+)
+
+// halves is an output's count in two independent halves of the trials.
+type halves [2]uint64
+
+func (h halves) both() uint64 { return h[0] + h[1] }
+
+// leading ranks the outputs by one count, and returns the running totals of another.
+func leading(counts []halves, rank, count func(halves) uint64) []uint64 {
+	ranked := slices.Clone(counts)
+	slices.SortStableFunc(ranked, func(a, b halves) int { return cmp.Compare(rank(b), rank(a)) })
+	totals, total := make([]uint64, len(ranked)), uint64(0)
+	for i, h := range ranked {
+		total += count(h)
+		totals[i] = total
+	}
+	return totals
+}
+
+// estimateListSize estimates the fewest outputs that hold 1 − delta of the probability.
+//
+// The most frequent outputs hold at least as many trials as the best list does, so they bound the size from below.
+// They flatter themselves, though, so the upper bound takes its lists from one half of the trials and tries them on the other.
+func estimateListSize(counts []halves, trials uint64, delta float64) estimate.Estimate {
+	flattering := leading(counts, halves.both, halves.both)
+	fair := leading(counts, func(h halves) uint64 { return h[0] }, func(h halves) uint64 { return h[1] })
+	// shortest is the first list whose share of misses, as judged, is at most delta. The whole list has none.
+	shortest := func(held []uint64, of uint64, judge func(misses estimate.Estimate) float64) float64 {
+		return float64(1 + sort.Search(len(held)-1, func(i int) bool { return judge(estimate.Frequency(of-held[i], of, bias)) <= delta }))
+	}
+	value := shortest(flattering, trials, func(misses estimate.Estimate) float64 { return misses.Value })
+	bounds := func(interval func(estimate.Estimate) (low, high float64)) (float64, float64) {
+		least := shortest(flattering, trials, func(misses estimate.Estimate) float64 { low, _ := interval(misses); return low })
+		most := shortest(fair, trials/2, func(misses estimate.Estimate) float64 { _, high := interval(misses); return high })
+		return min(value, least), max(value, most)
+	}
+
+	reach := func(z float64) float64 {
+		least, most := bounds(func(e estimate.Estimate) (float64, float64) {
+			half := float64(z * e.StdError())
+			return e.Value - half, e.Value + half
+		})
+		return max(value-least, most-value)
+	}
+	// Under ties the truth lies near the far end of the interval, so all of its reach counts. And the size moves
+	// in steps, so its error is 0 only if even six standard errors of the shares cannot move it.
+	sampling := max(reach(2), reach(6)/6)
+	return estimate.Estimate{Value: value, Sampling: sampling, Interval: func(level *estimate.Level) (float64, float64) {
+		return bounds(func(e estimate.Estimate) (float64, float64) { return e.Interval(level) })
+	}}
+}

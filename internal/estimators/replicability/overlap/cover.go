@@ -1,0 +1,111 @@
+package overlap
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+const (
+	maxOverlap, meanOverlap = "max_overlap", "mean_overlap"
+	maxCoverDim             = 4096
+	defaultThickness        = 0.05
+	// batch is the number of points that are drawn together.
+	batch = kernel.SumColumns
+	// ulp is about the relative error of a float32 normal value.
+	ulp = 1.0 / (1 << 23)
+)
+
+// Cover is cover_overlap.
+type Cover struct{}
+
+// Traits implements method.Method.
+func (Cover) Traits() method.Traits {
+	proof := func(cover *pb.SphereCover) *pb.JobSpec {
+		return &pb.JobSpec{Dim: new(uint64(3)), Estimator: &pb.JobSpec_CoverOverlap{CoverOverlap: &pb.CoverOverlap{Cover: cover}}}
+	}
+	caps := &pb.SphereCover_Caps{Centres: &pb.Matrix{Columns: 3, Values: []float64{1, 1, 1, 1, -1, -1, -1, 1, -1, -1, -1, 1}}, Angle: []float64{1.3}}
+	return traits(maxOverlap, meanOverlap,
+		proof(&pb.SphereCover{Kind: &pb.SphereCover_Barycentric_{Barycentric: &pb.SphereCover_Barycentric{}}}),
+		proof(&pb.SphereCover{Kind: &pb.SphereCover_Caps_{Caps: caps}}))
+}
+
+// Normalize implements method.Method.
+func (Cover) Normalize(spec *pb.JobSpec) error {
+	switch cover := spec.GetCoverOverlap().GetCover(); {
+	case cover.GetCaps() != nil:
+		if err := checkCaps(spec, cover.GetCaps()); err != nil {
+			return refusal.Within("cover_overlap.cover.caps", err)
+		}
+	case cover.GetBarycentric() != nil:
+		b := cover.GetBarycentric()
+		if b.Thickness = cmp.Or(b.Thickness, new(defaultThickness)); !(*b.Thickness > 0 && *b.Thickness < 0.5) {
+			return refusal.Field("cover_overlap.cover.barycentric.thickness",
+				"must be strictly between 0 and 0.5, where a set would reach opposite points, not %v", *b.Thickness)
+		}
+	default:
+		return refusal.Field("cover_overlap.cover", "missing; give barycentric or caps")
+	}
+	return checkDim(spec, 2, maxCoverDim)
+}
+
+// leastOverlap is what every antipodal-free open cover of the sphere S^d in R^dim reaches: ⌈(d+3)/2⌉.
+func leastOverlap(dim int) int { return (dim + 3) / 2 }
+
+// Plan implements method.Method.
+func (Cover) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
+	cover, dim := spec.GetCoverOverlap().Cover, float64(spec.GetDim())
+	detail := &pb.OverlapPlan{Dim: spec.GetDim(), Subject: &pb.OverlapPlan_Thickness{Thickness: cover.GetBarycentric().GetThickness()}}
+	nanoseconds, sets := 15+3*dim, dim+2
+	if caps := cover.GetCaps(); caps != nil {
+		detail.Subject, sets = &pb.OverlapPlan_Caps{Caps: planCaps(caps)}, float64(rows(caps.Centres))
+		nanoseconds = 10 + 2*dim + sets*(0.4+dim/28)
+	}
+	plan, err := newPlan(detail, batch, 1e-9*batch*nanoseconds, fmt.Sprintf("%v sets on the sphere S^%v", sets, dim-1))
+	plan.ThreadBytes = uint64(8*batch*(dim+capsPerPass) + 8*sets)
+	plan.SmallestErrors = []*pb.SmallestError{{Estimate: share, StdError: coverBias(detail)}, {Estimate: meanOverlap, StdError: coverBias(detail) * sets}}
+	return plan, err
+}
+
+// coverBias bounds the effect of float32 normals on a share, as the displacement of the sets' rims times their size.
+func coverBias(detail *pb.OverlapPlan) float64 {
+	if caps := detail.GetCaps(); caps != nil {
+		return 2 * ulp * math.Sqrt(float64(rows(caps)))
+	}
+	return 32 * ulp
+}
+
+// Prepare implements method.Method.
+func (Cover) Prepare(plan *pb.Plan) (func() method.Runner, error) {
+	return runners(plan, func(detail *pb.OverlapPlan) (int, func() sampler) {
+		if caps := detail.GetCaps(); caps != nil {
+			return capPoints(caps)
+		}
+		return barycentricPoints(int(detail.Dim), detail.GetThickness())
+	})
+}
+
+// Reporter implements method.Method.
+func (Cover) Reporter(_ *pb.JobSpec, _ []method.Stage, plan *pb.Plan) (method.Reporter, error) {
+	detail := &pb.OverlapPlan{}
+	if err := proto.Unmarshal(plan.Detail, detail); err != nil {
+		return nil, err
+	}
+	least := leastOverlap(int(detail.Dim))
+	r := reading{counted: "overlap", maximum: maxOverlap, mean: meanOverlap, atLeast: least, bias: coverBias(detail)}
+	if caps := detail.GetCaps(); caps != nil {
+		r.atMost, r.exactMean = rows(caps), new(totalArea(caps))
+		r.describe = func(point []float32) []*pb.Fact { return describeCapPoint(caps, point) }
+	} else {
+		r.atMost, r.exactMax = least, new(float64(least))
+		r.describe = func(weights []float32) []*pb.Fact { return describeBarycentric(weights, detail.GetThickness()) }
+	}
+	return r.report, nil
+}

@@ -1,0 +1,149 @@
+package overlap
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/mathext"
+
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/sets"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+const (
+	maxColours, meanColours = "max_colours", "mean_colours"
+	// maxTableDim keeps the check of all 3^dim disjoint pairs quick.
+	maxTableDim = 16
+	// maxWitnessDim is the longest chain whose order a result spells out.
+	maxWitnessDim = 1000
+	// chainBias bounds the effect of drawing from 64 bits at a time.
+	chainBias = 1e-10
+)
+
+// Kneser is kneser_chains.
+type Kneser struct{}
+
+// Traits implements method.Method.
+func (Kneser) Traits() method.Traits {
+	colouring := &pb.KneserColouring{Kind: &pb.KneserColouring_LeastElement_{LeastElement: &pb.KneserColouring_LeastElement{}}}
+	return traits(maxColours, meanColours,
+		&pb.JobSpec{Dim: new(uint64(20)), Estimator: &pb.JobSpec_KneserChains{KneserChains: &pb.KneserChains{Colouring: colouring}}})
+}
+
+// Normalize implements method.Method.
+func (Kneser) Normalize(spec *pb.JobSpec) error {
+	colouring := spec.GetKneserChains().GetColouring()
+	if colouring.GetKind() == nil {
+		return refusal.Field("kneser_chains.colouring", "missing; give least_element or a table")
+	}
+	if table := colouring.GetTable(); table != nil {
+		return refusal.Within("kneser_chains.colouring.table", checkTable(spec, table.Colours))
+	}
+	return checkDim(spec, 1, sets.MaxDim)
+}
+
+func checkTable(spec *pb.JobSpec, colours []float64) error {
+	all := uint(len(colours))
+	dim := uint64(bits.Len(all))
+	switch {
+	case all == 0 || all&(all+1) != 0:
+		return refusal.New("has %d colours, but needs one for each of the 2^dim - 1 non-empty subsets", all)
+	case dim > maxTableDim:
+		return refusal.New("is for %d elements, and the most is %d", dim, maxTableDim)
+	case spec.Dim != nil && *spec.Dim != dim:
+		return refusal.New("is for %d elements, but dim is %d", dim, *spec.Dim)
+	}
+	spec.Dim = &dim
+	for a := uint(1); a <= all; a++ {
+		colour := colours[a-1]
+		if colour != math.Trunc(colour) || math.IsInf(colour, 0) {
+			return refusal.New("entry %d is %v, and colours are whole numbers", a, colour)
+		}
+		for b := all &^ a; b > a; b = (b - 1) &^ a {
+			if colours[b-1] == colour {
+				return refusal.New("is no Kneser colouring: the disjoint sets %s and %s both have colour %v", spell(a), spell(b), colour)
+			}
+		}
+	}
+	return nil
+}
+
+func spell(set uint) string {
+	var elements []string
+	for ; set != 0; set &= set - 1 {
+		elements = append(elements, strconv.Itoa(1+bits.TrailingZeros(set)))
+	}
+	return "{" + strings.Join(elements, ", ") + "}"
+}
+
+// Plan implements method.Method.
+func (Kneser) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
+	colouring, n := spec.GetKneserChains().Colouring, float64(spec.GetDim())
+	detail := &pb.OverlapPlan{Dim: spec.GetDim(), Subject: &pb.OverlapPlan_Colouring{Colouring: colouring}}
+	if colouring.GetTable() != nil {
+		return newPlan(detail, 1, 1e-9*(5+4*n), "adds the elements in a random order")
+	}
+	return newPlan(detail, 1, 1e-9*float64(10+7*bits.Len64(detail.Dim)), "jumps from each new least element to the next")
+}
+
+// Prepare implements method.Method.
+func (Kneser) Prepare(plan *pb.Plan) (func() method.Runner, error) {
+	return runners(plan, func(detail *pb.OverlapPlan) (int, func() sampler) {
+		if table := detail.GetColouring().GetTable(); table != nil {
+			return tableChains(int(detail.Dim), table.Colours)
+		}
+		return leastElementChains(detail.Dim)
+	})
+}
+
+// Reporter implements method.Method.
+func (Kneser) Reporter(spec *pb.JobSpec, _ []method.Stage, _ *pb.Plan) (method.Reporter, error) {
+	n := int(spec.GetDim())
+	r := reading{counted: "colours", maximum: maxColours, mean: meanColours, atLeast: n/2 + 1, bias: chainBias}
+	if table := spec.GetKneserChains().Colouring.GetTable(); table != nil {
+		_, distinct := numberColours(table.Colours)
+		r.atMost = min(n, distinct)
+		r.describe = func(order []float32) []*pb.Fact {
+			elements, colours, set := widen(order), make([]float64, len(order)), 0
+			for i := range elements {
+				set |= 1 << int(elements[i])
+				elements[i], colours[i] = elements[i]+1, table.Colours[set-1]
+			}
+			return []*pb.Fact{fact("witness_order", elements), fact("witness_colours", colours)}
+		}
+		return r.report, nil
+	}
+	// The k-th element is the least so far with probability 1/k, and the digamma function sums those.
+	r.atMost, r.exactMax = n/2+1, new(float64(n/2+1))
+	r.exactMean = new(1 + mathext.Digamma(float64(n/2+1)) - mathext.Digamma(1))
+	r.describe = func(sizes []float32) []*pb.Fact { return describeRecords(n, widen(sizes)) }
+	return r.report, nil
+}
+
+// describeRecords builds a chain whose least element falls at exactly the given sizes.
+func describeRecords(n int, sizes []float64) []*pb.Fact {
+	changes := fact("witness_sizes", append(slices.Clone(sizes), float64(n/2+1)))
+	if n > maxWitnessDim {
+		return []*pb.Fact{changes}
+	}
+	order, colours := make([]float64, n), make([]float64, n)
+	least, greatest := float64(len(sizes)+1), float64(len(sizes))
+	for i := range order {
+		if slices.Contains(sizes, float64(i+1)) {
+			least--
+			order[i] = least
+		} else {
+			greatest++
+			order[i] = greatest
+		}
+		if colours[i] = least; i >= n/2 {
+			colours[i] = float64(n + 1)
+		}
+	}
+	return []*pb.Fact{fact("witness_order", order), fact("witness_colours", colours), changes}
+}

@@ -1,0 +1,155 @@
+package replicability
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+const (
+	// negligible is minus the logarithm of a probability that the plan treats as 0.
+	negligible = 40
+	// bias bounds what that and rounding can do to a probability.
+	bias = 1e-9
+)
+
+// outputs describes what a learner might return.
+type outputs struct {
+	losses []float64
+	// distinct lists the hypotheses that repeat no earlier one.
+	distinct []int
+	// vote is the hypothesis that equals the majority vote, or else the number of hypotheses.
+	vote     int
+	voteLoss float64
+}
+
+// Plan implements method.Method.
+func (Method) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
+	r := spec.GetReplicability()
+	detail := &pb.ReplicabilityPlan{Learner: r.Learner, Examples: r.GetExamples(), Exact: map[uint32]float64{}}
+	if r.GetProjections() > 0 && len(r.Distribution) == 0 {
+		planProjections(detail, r)
+	} else {
+		points, o := newListing(classOf(r), r.Distribution, int(r.GetTarget()-1))
+		planOutputs(detail, o, r.GetTolerance())
+		planPools(detail, points)
+		if r.GetThresholds() > 0 && r.Learner == pb.Replicability_LEARNER_FIRST_CONSISTENT {
+			planNestedExactly(detail)
+		}
+	}
+
+	seconds, draws := trialCost(detail)
+	// A block's two halves are tallied apart.
+	detail.TrialsPerBlock = 2 * method.UnitsPerBlock(2*seconds)
+	encoded, err := proto.MarshalOptions{Deterministic: true}.Marshal(detail)
+	plan := &pb.Plan{
+		SamplesPerBlock: detail.TrialsPerBlock,
+		BlockSeconds:    seconds * float64(detail.TrialsPerBlock),
+		TrustedBlocks:   method.TrustedBlocks(detail.TrialsPerBlock),
+		SharedBytes:     5 * uint64(len(encoded)),
+		ThreadBytes:     uint64(16*draws) + 64*uint64(len(detail.Losses)),
+		Summary:         []string{fmt.Sprintf("%d of the %d different hypotheses can be the consistent one that the learner returns", len(detail.Candidates), detail.Distinct)},
+		Detail:          encoded,
+	}
+	for _, name := range []string{globalStability, meanLoss, probability} {
+		plan.SmallestErrors = append(plan.SmallestErrors, &pb.SmallestError{Estimate: name, StdError: bias})
+	}
+	return plan, err
+}
+
+// logSurvival is the logarithm of the probability that a hypothesis fits a sample.
+func logSurvival(loss float64, examples uint64) float64 {
+	if examples == 0 {
+		return 0
+	}
+	return float64(examples) * math.Log1p(-loss)
+}
+
+func planOutputs(detail *pb.ReplicabilityPlan, o outputs, tolerance float64) {
+	detail.Losses, detail.Distinct = o.losses, uint32(len(o.distinct))
+	for _, h := range o.distinct {
+		if logSurvival(o.losses[h], detail.Examples) > -negligible {
+			detail.Candidates = append(detail.Candidates, uint32(h))
+		}
+		if o.losses[h] == 0 && detail.Learner == pb.Replicability_LEARNER_FIRST_CONSISTENT {
+			break
+		}
+	}
+	if detail.Learner == pb.Replicability_LEARNER_MAJORITY_FIRST {
+		planVote(detail, o, tolerance)
+	}
+}
+
+func planVote(detail *pb.ReplicabilityPlan, o outputs, tolerance float64) {
+	n, loss := float64(detail.Examples), o.voteLoss
+	allowed := math.Floor(tolerance * n * (1 + 1e-15)) // 0.29 of 100 is 29, although the product rounds lower
+	// Chernoff's bound on the tail that starts at this many errors.
+	remote := func(errors float64) bool {
+		return n*stat.KullbackLeibler([]float64{errors / n, 1 - errors/n}, []float64{loss, 1 - loss}) > negligible
+	}
+	always := allowed >= n || allowed+1 > n*loss && remote(allowed+1)
+	if never := allowed < n*loss && remote(allowed); !never {
+		detail.Vote = &pb.MajorityVote{Output: uint32(o.vote), AllowedErrors: uint64(allowed), Always: always}
+	}
+	if o.vote == len(detail.Losses) {
+		detail.Losses = append(detail.Losses, loss)
+		if n <= 1e4 { // beyond this the library's continued fraction may stop short
+			detail.Exact[uint32(o.vote)] = distuv.Binomial{N: n, P: loss}.CDF(allowed)
+		}
+	}
+}
+
+// voteIsOpen tells whether the vote's fate depends on the sample.
+func voteIsOpen(detail *pb.ReplicabilityPlan) bool { return detail.Vote != nil && !detail.Vote.Always }
+
+func planPools(detail *pb.ReplicabilityPlan, points *listing) {
+	switch {
+	case detail.Vote == nil:
+		detail.Pools = []*pb.PointPool{points.pool(detail.Candidates, func(int) bool { return true })}
+	case voteIsOpen(detail):
+		detail.Pools = []*pb.PointPool{
+			points.pool(detail.Candidates, func(x int) bool { return points.vote[x] == points.target[x] }),
+			points.pool(detail.Candidates, func(x int) bool { return points.vote[x] != points.target[x] }),
+		}
+	}
+}
+
+// planNestedExactly is for the first consistent threshold: whenever one before the target fits, so does the next.
+func planNestedExactly(detail *pb.ReplicabilityPlan) {
+	earlier := 0.0
+	for h, loss := range detail.Losses {
+		fits := max(earlier, math.Exp(logSurvival(loss, detail.Examples)))
+		detail.Exact[uint32(h)], earlier = fits-earlier, fits
+	}
+}
+
+// trialCost gives a trial's time, and the examples that it may have to hold.
+func trialCost(detail *pb.ReplicabilityPlan) (seconds, draws float64) {
+	n, words := float64(detail.Examples), float64(wordsFor(len(detail.Candidates)))
+	for _, pool := range detail.Pools {
+		draws = max(draws, n*pool.Telling)
+	}
+	nanoseconds := 25 + 5*draws + words*(10+min(draws, 20)) + 4*float64(len(detail.Survivals))
+	switch m := float64(detail.Distinct); {
+	case detail.Vote.GetAlways():
+		nanoseconds = 10
+	case detail.Vote != nil && len(detail.Survivals) > 0:
+		nanoseconds += m * min(6*n, 40*(1+4*math.Sqrt(floats.Sum(detail.Losses))))
+	}
+	return nanoseconds * 1e-9, draws
+}
+
+func wordsFor(candidates int) int { return (candidates + 63) / 64 }
+
+// anyCanErr tells whether the sample has any say in which candidates are consistent.
+func anyCanErr(detail *pb.ReplicabilityPlan) bool {
+	return slices.ContainsFunc(detail.Candidates, func(h uint32) bool { return detail.Losses[h] > 0 })
+}

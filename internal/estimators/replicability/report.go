@@ -1,0 +1,73 @@
+package replicability
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Reporter implements method.Method.
+func (Method) Reporter(spec *pb.JobSpec, _ []method.Stage, plan *pb.Plan) (method.Reporter, error) {
+	detail := &pb.ReplicabilityPlan{}
+	if err := proto.Unmarshal(plan.Detail, detail); err != nil {
+		return nil, err
+	}
+	detail.Pools = nil // they can be large
+	r := spec.GetReplicability()
+	hypotheses, delta := classOf(r).hypotheses, r.GetDelta()
+	var notes []string
+	if repeats := hypotheses - int(detail.Distinct); repeats > 0 {
+		notes = append(notes, fmt.Sprintf("equal rows of the class are one hypothesis, reported under the first of them; rows that repeat another: %d", repeats))
+	}
+
+	return func(t *pb.Tally) (method.Findings, error) {
+		totals, err := layout(detail).Read(t)
+		if err != nil {
+			return method.Findings{}, err
+		}
+		counts, trials := make([]halves, len(detail.Losses)), uint64(0)
+		for i := range counts {
+			counts[i] = halves{totals.Count(2 * i), totals.Count(2*i + 1)}
+			trials += counts[i].both()
+		}
+		probabilities := make([]estimate.Estimate, len(counts))
+		for i, count := range counts {
+			at := estimate.Number("hypothesis", float64(i+1))
+			if i == hypotheses {
+				at = estimate.Label("hypothesis", "majority")
+			}
+			e := estimate.Frequency(count.both(), trials, bias).Named(probability, at)
+			e.Beside = []*pb.Coordinate{estimate.Number("loss", detail.Losses[i])}
+			if exact, known := detail.Exact[uint32(i)]; known {
+				e.Exact = &exact
+			}
+			probabilities[i] = e
+		}
+		stability := estimate.Largest(probabilities).Named(globalStability)
+		if len(detail.Exact) == len(counts) {
+			stability.Exact = slices.MaxFunc(probabilities, func(a, b estimate.Estimate) int { return cmp.Compare(*a.Exact, *b.Exact) }).Exact
+		}
+		size := estimateListSize(counts, trials, delta).Named(listSize)
+		size.Beside = []*pb.Coordinate{estimate.Number("theorem_bound", float64(1+detail.Distinct/2))}
+		summary := []estimate.Estimate{stability, size, estimateMeanLoss(counts, trials, detail.Losses).Named(meanLoss)}
+		return method.Findings{Estimates: append(summary, probabilities...), Notes: notes}, nil
+	}, nil
+}
+
+func estimateMeanLoss(counts []halves, trials uint64, losses []float64) estimate.Estimate {
+	n := float64(max(1, trials))
+	v := estimate.Values{Units: trials, Step: slices.Max(losses), Bias: bias}
+	for i, count := range counts {
+		v.Mean += float64(count.both()) * losses[i] / n
+	}
+	for i, count := range counts {
+		v.Variance += float64(count.both()) * (losses[i] - v.Mean) * (losses[i] - v.Mean) / max(1, n-1)
+	}
+	return estimate.Mean(v).Between(0, v.Step)
+}
