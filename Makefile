@@ -61,3 +61,5 @@ lint: tools
 	go mod tidy -diff
 	@before=$$($(GENERATED)); $(MAKE) generate && test "$$before" = "$$($(GENERATED))" || \
 		{ echo 'Generated code was out of date; commit what make generate wrote.'; exit 1; }
+
+-include deploy/deploy.mk

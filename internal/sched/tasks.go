@@ -33,6 +33,8 @@ type task struct {
 	deadline time.Duration
 	// An overdue task's blocks are free again, but whichever result comes first still counts.
 	overdue bool
+	// Cancellations are repeated until one is answered, but not so often as to flood a slow link.
+	nextCancel time.Duration
 }
 
 func (t *task) holdsLease() bool { return t.audit == nil && !t.overdue }
@@ -123,8 +125,9 @@ func (s *Scheduler) Tick() {
 				if t.audit != nil {
 					s.assignAudit(t.stage, t.audit)
 				}
-			case t.overdue && (t.useless() || s.now > t.deadline+overduePatience*t.patience):
+			case t.overdue && s.now >= t.nextCancel && (t.useless() || s.now > t.deadline+overduePatience*t.patience):
 				s.sendCancel(t)
+				t.nextCancel = s.now + t.patience
 			}
 		}
 	}
