@@ -150,7 +150,7 @@ func TestPlanBeyondAWorkersMemory(t *testing.T) {
 	b.Worker("--memory", "100kB")
 	job := slabs(b, "job", "samples: 1000")
 	waiting := b.Start("mehler", "submit", job, "--wait")
-	waiting.UntilLogged("enough memory")
+	waiting.UntilLogged("of memory")
 	b.Worker()
 	fails(t, waiting.Wait(), 0, "")
 	fails(t, b.Try("mehler", "run", job, "--memory", "100kB"), 1, "memory")

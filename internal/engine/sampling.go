@@ -137,6 +137,9 @@ func (s *sampling) collect(o *openStage) (p sched.Progress, err error) {
 	if p.Failure != "" {
 		return p, errors.New(p.Failure)
 	}
+	if p.Declined != "" && s.engine.Held != nil { // no other worker will come
+		return p, errors.New(p.Declined)
+	}
 	return p, s.pursuit.Judge(o.stage)
 }
 

@@ -65,7 +65,7 @@ func whole(n *yaml.Node, least int64, most uint64) (*big.Int, error) {
 		return new(big.Int), err
 	}
 	// A small non-zero value is no whole number, and its exponent could take long to expand.
-	exact, ok := new(big.Rat), x == 0
+	exact, ok := new(big.Rat), strings.Trim(n.Value, "+-0._") == ""
 	if math.Abs(x) >= 1 {
 		_, ok = exact.SetString(arrays.Plain(n.Value))
 	}

@@ -2,11 +2,13 @@
 package report
 
 import (
+	"bytes"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,12 +47,18 @@ func OneLine(text string) string {
 	return line.String()
 }
 
-// WriteJSON writes one indented document.
+// WriteJSON writes one indented document. It escapes the control characters that JSON allows and terminals obey.
 func WriteJSON[T any](w io.Writer, document T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(document)
+	data, err := json.MarshalIndent(document, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s\n", obeyed.ReplaceAllFunc(data, func(char []byte) []byte {
+			return fmt.Appendf(nil, `\u%04x`, bytes.Runes(char)[0])
+		}))
+	}
+	return err
 }
+
+var obeyed = regexp.MustCompile(`[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
 
 // WriteRows writes a header and rows, aligned or as CSV. A table leaves out the columns that are blank throughout.
 func WriteRows(w io.Writer, format Format, rows [][]string) error {

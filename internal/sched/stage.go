@@ -41,9 +41,10 @@ type Stage struct {
 	peers    map[WorkerID]*peer
 	failures map[uint64]int // by the first block that an attempt left unfinished
 
-	rungs   []*pb.Rung // complete, and not yet collected
-	served  map[WorkerID]struct{}
-	failure string
+	rungs    []*pb.Rung // complete, and not yet collected
+	served   map[WorkerID]struct{}
+	failure  string
+	declined string // the last cause that a worker gave
 }
 
 // peer is what a stage knows of one worker.
@@ -73,6 +74,8 @@ type Progress struct {
 	Auditing bool
 	// Waiting says why no worker can run it, and Failure why none will.
 	Waiting, Failure string
+	// Declined is the cause that a worker gave, if every one that has the method has declined it.
+	Declined string
 }
 
 // Open adds a stage. It gets no tasks until SetHorizon.
@@ -127,8 +130,11 @@ func (s *Scheduler) Collect(stage *Stage) Progress {
 	switch {
 	case len(s.workers) == 0:
 		p.Waiting = "waiting for workers: none is connected"
-	case !slices.ContainsFunc(s.workers, stage.ableToRun):
-		p.Waiting = "waiting for a worker with this version of the method and enough memory"
+	case slices.ContainsFunc(s.workers, stage.ableToRun):
+	case stage.declined != "":
+		p.Waiting, p.Declined = "waiting for a worker that can run it: "+stage.declined, stage.declined
+	default:
+		p.Waiting = "waiting for a worker with this version of the method"
 	}
 	return p
 }

@@ -225,7 +225,8 @@ func (s *Scheduler) takeEnd(t *task, end *pb.TaskEnd) {
 	stage, w := t.stage, t.worker
 	switch end.GetReason() {
 	case pb.TaskEnd_REASON_DECLINED:
-		stage.peer(w).declined = true
+		stage.peer(w).declined, stage.declined = true, end.Cause
+		s.changed(stage)
 	case pb.TaskEnd_REASON_FAILED:
 		s.counters.FailedTasks++
 		block := t.missing[0].start

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/mehler-mc/mehler/internal/ladder"
 	"github.com/mehler-mc/mehler/internal/mailbox"
 	"github.com/mehler-mc/mehler/internal/tally"
@@ -56,7 +58,7 @@ func (s *session) obey(order *pb.Order) {
 		t := &task{Task: given, next: given.GetBlocks().GetStart()}
 		s.tasks = append(s.tasks, t)
 		if given.MemoryBytes > s.cache.limit {
-			s.stop(t, pb.TaskEnd_REASON_DECLINED, fmt.Sprintf("it needs %d MiB, and the limit is %d MiB", given.MemoryBytes>>20, s.cache.limit>>20))
+			s.stop(t, pb.TaskEnd_REASON_DECLINED, fmt.Sprintf("the plan needs %s of memory, and the limit is %s", humanize.IBytes(given.MemoryBytes), humanize.IBytes(s.cache.limit)))
 		}
 	} else if i := slices.IndexFunc(s.tasks, func(t *task) bool { return t.Id == order.GetCancelTask() }); i >= 0 {
 		s.stop(s.tasks[i], pb.TaskEnd_REASON_DROPPED, "")

@@ -1,0 +1,98 @@
+//go:build unix
+
+package test
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/mehler-mc/mehler/internal/client"
+	"github.com/mehler-mc/mehler/internal/engine"
+	"github.com/mehler-mc/mehler/internal/testbed"
+	"github.com/mehler-mc/mehler/internal/worker"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// tamperedLink changes a real worker's reports.
+type tamperedLink struct {
+	worker.Link
+	tamper func(*pb.Report)
+}
+
+func (l tamperedLink) Send(report *pb.Report) error {
+	l.tamper(report)
+	return l.Link.Send(report)
+}
+
+// tamperedWorker joins from this process, and reports why it stopped.
+func tamperedWorker(b *testbed.Bed, address string, prove func(*pb.Plan) (*pb.Tally, error), tamper func(*pb.Report)) <-chan error {
+	cluster := &client.Cluster{Addresses: []string{address}, Credentials: b.Path("credentials.pem"), Patience: testbed.Patience}
+	w, ended := worker.New("faulty", 1, 1<<30), make(chan error, 1)
+	go func() {
+		defer cluster.Close()
+		ended <- cluster.Work(b.Context(), w.Info, prove, func(ctx context.Context, link worker.Link) error {
+			return w.Serve(ctx, tamperedLink{link, tamper})
+		})
+	}()
+	return ended
+}
+
+func TestWorkerThatMiscomputesCannotJoin(t *testing.T) {
+	t.Parallel()
+	b := testbed.New(t)
+	anotherBlock := func(plan *pb.Plan) (*pb.Tally, error) { return worker.RunOnce(plan, 1, 2) }
+	if err := <-tamperedWorker(b, b.Coordinator().Address, anotherBlock, func(*pb.Report) {}); !errors.Is(err, engine.ErrRefused) {
+		t.Error(err)
+	}
+}
+
+func TestFaultyWorkersJobsAreSuspect(t *testing.T) {
+	t.Parallel()
+	b := testbed.New(t)
+	coordinator := b.Coordinator("--audit-share", "0.2")
+	honest := b.Worker()
+	b.Mehler("submit", slabs(b, "before", "samples: 1000"), "--wait", "--seed", "1")
+	honest.Kill()
+
+	var faulty atomic.Bool
+	ended := tamperedWorker(b, coordinator.Address, worker.Prove, func(report *pb.Report) {
+		if partial := report.GetPartial(); partial != nil && faulty.Load() {
+			partial.Tally.Sums[16] ^= 1
+		}
+	})
+	b.Mehler("submit", slabs(b, "served", "samples: 1000"), "--wait", "--seed", "2")
+	faulty.Store(true)
+	id := b.Run("mehler", "submit", slabs(b, "job", endless))
+	untilBeyond(b, id, 0)
+	honest.Restart()
+	if err := <-ended; !errors.Is(err, engine.ErrRefused) || !strings.Contains(b.Run("mehler", "workers"), "refused") {
+		t.Fatal(err)
+	}
+	b.Until("both jobs are marked", func() bool { return strings.Count(b.Run("mehler", "list"), "suspect") == 2 })
+	fails(t, b.Try("mehler", "result", "served"), 1, "mehler restart")
+	b.Mehler("result", "before")
+
+	b.Run("mehler", "restart", "job")
+	job := slabs(b, "job", "samples: 300000")
+	sameBits(t, "restarted", b.Mehler("submit", job, "--wait"), undisturbed(b, job))
+}
+
+func TestFailingTaskFailsItsJobWithTheCause(t *testing.T) {
+	t.Parallel()
+	b := testbed.New(t)
+	var failing atomic.Bool
+	failing.Store(true)
+	tamperedWorker(b, b.Coordinator().Address, worker.Prove, func(report *pb.Report) {
+		if partial := report.GetPartial(); partial != nil && failing.Load() {
+			report.Kind = &pb.Report_TaskEnd{TaskEnd: &pb.TaskEnd{Task: partial.Task, Reason: pb.TaskEnd_REASON_FAILED, Cause: "out of ink"}}
+		}
+	})
+	job := slabs(b, "job", "samples: 50000")
+	fails(t, b.Try("mehler", "submit", job, "--wait"), 1, "out of ink")
+	failing.Store(false)
+	b.Run("mehler", "resume", "job")
+	sameBits(t, "resumed", b.Mehler("result", "job", "--wait"), undisturbed(b, job))
+}
