@@ -5,38 +5,62 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 
+	"github.com/mehler-mc/mehler/internal/sets/expr"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
 // The finite exponents that float32 can serve.
 const minP, maxP = 0.01, 1e4
 
-func (c *checker) ball(b *pb.Ball) Planner {
+func (c *checker) ball(b *pb.Ball) builder {
 	c.sizeOrMeasure("radius", b.Radius, b.Measure)
-	return func(dim int) *pb.Shape {
+	return func(p *planner) *region {
 		radius := b.GetRadius()
 		if b.Measure != nil {
-			radius = math.Sqrt(2 * mathext.GammaIncRegInv(float64(dim)/2, *b.Measure))
+			p.require(p.round(), "measure", "needs a centred Gaussian with one sigma")
+			radius = p.Sigma(0) * math.Sqrt(2*mathext.GammaIncRegInv(float64(p.Dim)/2, *b.Measure))
 		}
-		return normBall(dim, 2, radius)
+		return p.ball(2, radius)
 	}
 }
 
-func (c *checker) lpBall(b *pb.LpBall) Planner {
-	p := b.GetP()
+func (c *checker) lpBall(b *pb.LpBall) builder {
 	c.require(b.P != nil, "p", "missing")
-	c.require(p >= minP && p <= maxP || math.IsInf(p, 1), "p", "must be .inf or between %v and %v, not %v", minP, maxP, p)
+	c.require(usableExponent(b.GetP()), "p", "must be .inf or between %v and %v, not %v", minP, maxP, b.GetP())
 	c.size("radius", b.Radius)
-	return func(dim int) *pb.Shape { return normBall(dim, p, b.GetRadius()) }
+	return func(p *planner) *region { return p.ball(b.GetP(), b.GetRadius()) }
 }
 
-func normBall(dim int, p, radius float64) *pb.Shape {
-	if dim == 1 || math.IsInf(p, 1) || radius == 0 || math.IsInf(radius, 1) {
-		return cube(dim, radius, nil)
+func usableExponent(p float64) bool { return p >= minP && p <= maxP || math.IsInf(p, 1) }
+
+// ball bounds a norm of x.
+func (p *planner) ball(exponent, radius float64) *region {
+	switch {
+	case p.Dim == 1 || math.IsInf(exponent, 1) || radius == 0 || math.IsInf(radius, 1):
+		return p.cube(p.Dim, radius)
+	case p.round():
+		return normBall(p.Dim, exponent, radius/p.Sigma(0))
+	case exponent == 2:
+		return p.quadric(&pb.Matrix{Columns: 1, Values: []float64{1}}, nil, radius*radius)
+	}
+	sizes := expr.Apply(pb.Term_OP_ABS, expr.Apply(pb.Term_OP_DIVIDE, expr.Input(0, p.Dim), expr.Constant(radius)))
+	sum := expr.Apply(pb.Term_OP_ADD, expr.Apply(pb.Term_OP_POWER, sizes, expr.Constant(exponent)))
+	return p.formula(expr.Apply(pb.Term_OP_AT_MOST, sum, expr.Constant(1)))
+}
+
+// normBall bounds a norm of z.
+func normBall(dim int, p, radius float64) *region {
+	if dim == 1 || radius == 0 || math.IsInf(radius, 1) {
+		return repeated(forms{count: dim}, interval{-radius, radius})
 	}
 	ball := &pb.NormBall{Dim: uint64(dim), P: p, Radius: radius}
 	ball.Log2Scale = float32(log2Scale(ball))
-	return &pb.Shape{Kind: &pb.Shape_NormBall{NormBall: ball}}
+	ball.Excess = float32(float64(dim) * math.Expm1((float64(ball.Log2Scale)-log2Scale(ball))*math.Ln2))
+	r := &region{shape: &pb.Shape{Kind: &pb.Shape_NormBall{NormBall: ball}}}
+	if p != 2 {
+		r.count = dim
+	}
+	return r
 }
 
 func log2Scale(b *pb.NormBall) float64 { return math.Log2(float64(b.Dim)) - b.P*math.Log2(b.Radius) }

@@ -13,14 +13,33 @@ import (
 // at second order. The kernels' accuracy tests hold the displacements to a fraction of those assumed here.
 func Bias(shape *pb.Shape) float64 {
 	const ulp = 1.0 / (1 << 23)
-	if ball := shape.GetNormBall(); ball != nil {
-		if ball.P == 2 {
-			return 4 * ulp // the sums are centred before they are rounded
+	bias := 0.0
+	walk(shape, func(shape *pb.Shape) {
+		count := float64(directionsOf(shape).GetCount())
+		switch kind := shape.Kind.(type) {
+		case *pb.Shape_Facets:
+			bias += ulp * facetsArea(kind.Facets)
+		case *pb.Shape_NormBall:
+			if ball := kind.NormBall; ball.P == 2 {
+				bias += 4 * ulp // the sums are centred before they are rounded
+			} else {
+				// Scaling any set by 1+ε changes its measure by at most ε·√(dim/2).
+				bias += 2*ulp + ulp/4*(1+0.25/ball.P)*math.Sqrt(float64(ball.Dim)/2)
+			}
+		case *pb.Shape_Quadratic:
+			bias += ulp * (4 + math.Sqrt(count))
+		case *pb.Shape_Scores:
+			bias += 8 * ulp * (1 + math.Log(count))
+		case *pb.Shape_Formula:
+			bias += kind.Formula.Bias
 		}
-		// Scaling any set by 1+ε changes its measure by at most ε·√(dim/2).
-		return 2*ulp + ulp/4*(1+0.25/ball.P)*math.Sqrt(float64(ball.Dim)/2)
-	}
-	f, moved := shape.GetFacets(), 0.0
+	})
+	return bias
+}
+
+// facetsArea weighs the area of each facet by how far rounding moves it.
+func facetsArea(f *pb.Facets) float64 {
+	moved := 0.0
 	for r, count := range runs(f) {
 		for _, t := range []float64{r.lower, r.upper} {
 			if finite(t) {
@@ -28,7 +47,10 @@ func Bias(shape *pb.Shape) float64 {
 			}
 		}
 	}
+	if f.Parity {
+		return moved
+	}
 	// Nazarov: n halfspaces enclose an area of at most √(2 ln n) + 2, mostly on facets within √(2 ln n) of the origin.
-	far := math.Sqrt(2 * math.Log(2*float64(f.Count)))
-	return ulp * min(moved, (far+2)*(far+1))
+	far := math.Sqrt(2 * math.Log(2*float64(f.Normals.Count)))
+	return min(moved, (far+2)*(far+1))
 }

@@ -1,6 +1,7 @@
 package sets
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -10,58 +11,85 @@ import (
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-// normal checks an optional normal vector and returns its length.
-func (c *checker) normal(normal []float64) float64 {
+// strip checks an optional normal, and returns the function that bounds the projection of x on it.
+func (c *checker) strip(normal []float64) func(*planner, interval) *region {
 	if len(normal) == 0 {
-		return 1
+		return func(p *planner, r interval) *region { return p.box(1, []float64{r.lower}, []float64{r.upper}) }
 	}
 	c.spans("normal", len(normal), "entries")
 	length := floats.Norm(normal, 2)
 	c.require(finite(length), "normal", "must hold finite numbers")
 	c.require(length > 0, "normal", "is the zero vector")
-	return length
+	return func(p *planner, r interval) *region { return polytope([]constraint{p.constrain(normal, r)}) }
 }
 
-func (c *checker) halfspace(h *pb.Halfspace) Planner {
-	length := c.normal(h.Normal)
+// spread returns the mean and standard deviation of normal·x, where the normal may be absent.
+func (p *planner) spread(normal []float64) (mean, sigma float64) {
+	if len(normal) == 0 {
+		return p.Mean(0), p.Sigma(0)
+	}
+	d, mean := p.pull(normal)
+	return mean, d.length
+}
+
+func (c *checker) halfspace(h *pb.Halfspace) builder {
+	strip := c.strip(h.Normal)
 	if h.Measure != nil {
 		c.measure(*h.Measure, "threshold", h.Threshold != nil)
 	} else if h.Threshold == nil {
 		h.Threshold = new(0.0)
 	}
 	c.require(!math.IsNaN(h.GetThreshold()), "threshold", "is not a number")
-	return func(int) *pb.Shape {
-		threshold := h.GetThreshold() / length
+	return func(p *planner) *region {
+		threshold := h.GetThreshold()
 		if h.Measure != nil {
-			threshold = distuv.UnitNormal.Quantile(*h.Measure)
+			mean, sigma := p.spread(h.Normal)
+			p.require(sigma > 0, "measure", "cannot be met: the Gaussian has no variance along the normal")
+			threshold = mean + sigma*distuv.UnitNormal.Quantile(*h.Measure)
 		}
-		return repeated(1, interval{math.Inf(-1), threshold})
+		return strip(p, interval{math.Inf(-1), threshold})
 	}
 }
 
-func (c *checker) slab(s *pb.Slab) Planner {
-	length := c.normal(s.Normal)
+func (c *checker) slab(s *pb.Slab) builder {
+	strip := c.strip(s.Normal)
 	c.sizeOrMeasure("half_width", s.HalfWidth, s.Measure)
-	return func(int) *pb.Shape { return cube(1, s.GetHalfWidth()/length, s.Measure) }
-}
-
-func (c *checker) cube(s *pb.Cube) Planner {
-	c.sizeOrMeasure("half_width", s.HalfWidth, s.Measure)
-	return func(dim int) *pb.Shape { return cube(dim, s.GetHalfWidth(), s.Measure) }
-}
-
-// cube has the given measure, or else the given half-width.
-func cube(dim int, halfWidth float64, measure *float64) *pb.Shape {
-	if measure != nil {
-		outside := -math.Expm1(math.Log(*measure) / float64(dim))
-		if halfWidth = -distuv.UnitNormal.Quantile(outside / 2); outside > 0.5 {
-			halfWidth = math.Sqrt2 * math.Erfinv(math.Pow(*measure, 1/float64(dim)))
+	return func(p *planner) *region {
+		halfWidth := s.GetHalfWidth()
+		if s.Measure != nil {
+			mean, sigma := p.spread(s.Normal)
+			p.require(mean == 0 && sigma > 0, "measure", "needs a centred Gaussian")
+			halfWidth = sigma * cubeHalfWidth(1, *s.Measure)
 		}
+		return strip(p, interval{-halfWidth, halfWidth})
 	}
-	return repeated(dim, interval{-halfWidth, halfWidth})
 }
 
-func (c *checker) box(b *pb.Box) Planner {
+func (c *checker) cube(s *pb.Cube) builder {
+	c.sizeOrMeasure("half_width", s.HalfWidth, s.Measure)
+	return func(p *planner) *region {
+		halfWidth := s.GetHalfWidth()
+		if s.Measure != nil {
+			p.require(p.round(), "measure", "needs a centred Gaussian with one sigma")
+			halfWidth = p.Sigma(0) * cubeHalfWidth(p.Dim, *s.Measure)
+		}
+		return p.cube(p.Dim, halfWidth)
+	}
+}
+
+func cubeHalfWidth(dim int, measure float64) float64 {
+	outside := -math.Expm1(math.Log(measure) / float64(dim))
+	if outside > 0.5 {
+		return math.Sqrt2 * math.Erfinv(math.Pow(measure, 1/float64(dim)))
+	}
+	return -distuv.UnitNormal.Quantile(outside / 2)
+}
+
+func (p *planner) cube(count int, halfWidth float64) *region {
+	return p.box(count, []float64{-halfWidth}, []float64{halfWidth})
+}
+
+func (c *checker) box(b *pb.Box) builder {
 	side := func(field string, bounds []float64) {
 		c.bounds(field, bounds...)
 		if len(bounds) > 1 {
@@ -77,37 +105,99 @@ func (c *checker) box(b *pb.Box) Planner {
 			c.require(false, "lower", "entry %d is %v, above the upper bound %v", i+1, r.lower, r.upper)
 		}
 	}
-	return func(dim int) *pb.Shape {
-		if max(len(b.Lower), len(b.Upper)) == 1 {
-			return repeated(dim, intervalAt(b.Lower, b.Upper, 0))
-		}
-		intervals := make([]interval, dim)
-		for i := range intervals {
-			intervals[i] = intervalAt(b.Lower, b.Upper, i)
-		}
-		return box(intervals)
-	}
+	return func(p *planner) *region { return p.box(p.Dim, b.Lower, b.Upper) }
 }
 
-// box is the product of intervals.
-func box(intervals []interval) *pb.Shape {
-	intervals = slices.DeleteFunc(intervals, interval.everything)
+// box bounds the first coordinates of x.
+func (p *planner) box(count int, lower, upper []float64) *region {
+	at := func(i int) interval { return intervalAt(lower, upper, i).standardised(p.Mean(i), p.Sigma(i)) }
 	switch {
-	case slices.ContainsFunc(intervals, interval.empty):
-		return repeated(1, nothing)
-	case len(intervals) == 0:
-		return repeated(1, everything)
+	case p.Identical() && max(len(lower), len(upper)) == 1:
+		return repeated(forms{count: count}, at(0))
+	case p.Independent():
+		bounds := make([]axisBound, count)
+		for i := range bounds {
+			bounds[i] = axisBound{uint32(max(0, p.Axis(i))), at(i)}
+		}
+		return box(bounds)
 	}
-	return shapeOf(facetsWithin(intervals))
+	constraints := make([]constraint, count)
+	for i := range constraints {
+		constraints[i] = constraint{direction: directionOf(p.Rows[i]), interval: at(i)}
+	}
+	return polytope(constraints)
 }
 
-func (c *checker) signProduct(s *pb.SignProduct) Planner {
+// axisBound bounds one coordinate of z.
+type axisBound struct {
+	axis uint32
+	interval
+}
+
+func box(bounds []axisBound) *region {
+	bounds = slices.DeleteFunc(bounds, axisBound.everything)
+	slices.SortFunc(bounds, func(a, b axisBound) int { return cmp.Compare(a.axis, b.axis) })
+	axes, intervals := make([]uint32, 0, len(bounds)), make([]interval, 0, len(bounds))
+	for _, b := range bounds {
+		if last := len(axes) - 1; last >= 0 && axes[last] == b.axis {
+			intervals[last] = intervals[last].meet(b.interval)
+		} else {
+			axes, intervals = append(axes, b.axis), append(intervals, b.interval)
+		}
+	}
+	if len(intervals) == 0 || slices.ContainsFunc(intervals, interval.empty) {
+		return constant(len(intervals) == 0)
+	}
+	return facetsOn(onAxes(axes), intervals...)
+}
+
+func (c *checker) signProduct(s *pb.SignProduct) builder {
 	c.require(s.Count != nil, "count", "missing")
 	c.require(s.GetCount() >= 1 && s.GetCount() <= MaxDim, "count", "%d is outside 1 to %d", s.GetCount(), MaxDim)
-	c.require(c.dim == 0 || s.GetCount() <= uint64(c.dim), "count", "%d exceeds the dimension, %d", s.GetCount(), c.dim)
-	return func(int) *pb.Shape {
-		shape := repeated(int(s.GetCount()), interval{0, math.Inf(1)})
-		shape.GetFacets().Parity = true
-		return shape
+	c.later(func() {
+		c.require(s.GetCount() <= uint64(c.dim), "count", "%d exceeds the dimension, %d", s.GetCount(), c.dim)
+	})
+	return func(p *planner) *region { return p.signProduct(int(s.GetCount())) }
+}
+
+func (p *planner) signProduct(count int) *region {
+	positive := interval{0, math.Inf(1)}
+	r, flipped := facetsOn(forms{count: count}, positive), false
+	if !p.round() {
+		var varying []int
+		var intervals []interval
+		for i := range count {
+			if p.Sigma(i) > 0 {
+				varying, intervals = append(varying, i), append(intervals, positive.standardised(p.Mean(i), p.Sigma(i)))
+			} else if p.Mean(i) < 0 {
+				flipped = !flipped
+			}
+		}
+		if len(varying) == 0 {
+			return constant(!flipped)
+		}
+		r = facetsOn(p.coordinates(varying), intervals...)
 	}
+	if r.shape.GetFacets().Parity = r.count > 1; flipped {
+		return r.not()
+	}
+	return r
+}
+
+// coordinates returns the forms y for which x[i] = Mean(i) + Sigma(i)·y, for each of the indices.
+func (p *planner) coordinates(indices []int) forms {
+	if p.Independent() {
+		axes := make([]uint32, len(indices))
+		for j, i := range indices {
+			axes[j] = uint32(max(0, p.Axis(i)))
+		}
+		return onAxes(axes)
+	}
+	rows := make([]direction, len(indices))
+	for j, i := range indices {
+		if rows[j] = directionOf(p.Rows[i]); rows[j].length == 0 {
+			rows[j].length = 1 // the projection is then 0, which serves as well as any
+		}
+	}
+	return along(rows...)
 }

@@ -84,9 +84,9 @@ func (c *Chunker) drawCoordinates(stream *rng.Stream, chunk, size int) {
 	}
 }
 
-// drawGram draws |x|², x·z and |z|² directly, by Bartlett's decomposition, at a cost that does not depend on size.
-func (c *Chunker) drawGram(stream *rng.Stream, chunk, size int) {
-	xx, zz, xz := c.x[:ChunkRows], c.z[:ChunkRows], c.scratch[:ChunkRows]
+// drawGram draws |x|² − size, |z|² − size and x·z for Gaussian pairs with size coordinates.
+// By Bartlett's decomposition the cost does not depend on size.
+func drawGram(stream *rng.Stream, xx, zz, xz []float32, size int) {
 	stream.CentredChiSquares(xx, size)
 	stream.CentredChiSquares(zz, size-1)
 	stream.Normals(xz)
@@ -94,9 +94,18 @@ func (c *Chunker) drawGram(stream *rng.Stream, chunk, size int) {
 		zz[i] += float32(along*along) - 1
 		xz[i] = along * float32(math.Sqrt(max(0, float64(xx[i])+float64(size))))
 	}
+}
+
+// mixGram gives |a·x + b·z|² − size, where a² + b² = 1.
+func mixGram(dst, xx, zz, xz []float32, a, b float32) {
+	kernel.Mix(dst, xx, zz, a*a, b*b)
+	kernel.Mix(dst, dst, xz, 1, 2*a*b)
+}
+
+func (c *Chunker) drawGram(stream *rng.Stream, chunk, size int) {
+	xx, zz, xz := c.x[:ChunkRows], c.z[:ChunkRows], c.scratch[:ChunkRows]
+	drawGram(stream, xx, zz, xz, size)
 	for i, point := range c.points {
-		sums := c.sums(i, chunk)[:ChunkRows]
-		kernel.Mix(sums, xx, zz, point.A*point.A, point.B*point.B)
-		kernel.Mix(sums, sums, xz, 1, 2*point.A*point.B)
+		mixGram(c.sums(i, chunk)[:ChunkRows], xx, zz, xz, point.A, point.B)
 	}
 }

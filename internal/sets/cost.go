@@ -3,6 +3,8 @@ package sets
 import (
 	"math"
 
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/sets/expr"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -27,14 +29,14 @@ type CutterCost struct {
 
 // CostOfCutting counts a Cutter's operations.
 func CostOfCutting(f *pb.Facets) CutterCost {
-	count, rank := float64(f.Count), float64(Rank(f))
+	count, rank := float64(f.Normals.Count), float64(Rank(f.Normals))
 	cost := CutterCost{VectorSeconds: rank * normalSeconds, SharedBytes: 4 * uint64(len(f.Lower)+len(f.Upper))}
-	if f.Normals != nil {
+	if f.Normals.Kind != nil {
 		cost.VectorSeconds += (count - min(count, rank)/2) * rank * multiplySeconds
 		cost.SharedBytes += 4 * uint64(count*rank)
 		cost.VectorBytes = 4 * uint64(rank)
 	}
-	symmetric := Symmetric(shapeOf(f))
+	symmetric := mirrored(f)
 	for r, n := range runs(f) {
 		thresholds := []float64{r.upper, -r.lower}
 		if symmetric {
@@ -62,4 +64,65 @@ func ChunkRowSeconds(ball *pb.NormBall, chunks, points int) float64 {
 		term += powerSeconds
 	}
 	return float64(ball.Dim) * (2*normalSeconds + float64(points)*term)
+}
+
+// LabelCost describes the work and memory of a Labeller. Times are for one point.
+type LabelCost struct {
+	// DrawSeconds includes ProjectSeconds. MixSeconds is that of Scale and of Curves.At.
+	DrawSeconds, ProjectSeconds, MixSeconds, LabelSeconds float64
+	SharedBytes, TileBytes                                uint64
+}
+
+// maxTileRows keeps a tile within 512 MiB.
+const maxTileRows = 1 << 21
+
+// CostOfLabelling counts a Labeller's operations. It refuses a scene that is too large for one.
+func CostOfLabelling(scene *pb.Scene) (LabelCost, error) {
+	var cost LabelCost
+	projections, rows := layOut(scene)
+	if rows > maxTileRows {
+		return cost, refusal.Field("dim", "here the sets may depend on at most %d coordinates and normals, not %d", maxTileRows, rows)
+	}
+	for _, p := range projections {
+		count, rank := float64(p.Count), float64(Rank(p.Directions))
+		cost.ProjectSeconds += count * termSeconds
+		if p.GetPicked() == nil {
+			cost.ProjectSeconds += rank*termSeconds + (count-min(count, rank)/2)*rank*multiplySeconds
+			cost.SharedBytes += 4 * uint64(count*rank)
+		}
+	}
+	cost.DrawSeconds, cost.MixSeconds = float64(scene.Rank)*normalSeconds+cost.ProjectSeconds, float64(rows+1)*termSeconds
+	if scene.Radial {
+		cost.DrawSeconds += chiSquareSeconds
+	}
+	cost.TileBytes = 32<<10 + 4*TileWidth*(uint64(rows)+scene.Rank)
+	for _, shape := range scene.Shapes {
+		walk(shape, func(shape *pb.Shape) {
+			seconds, bytes := shapeSeconds(scene, shape)
+			cost.LabelSeconds += 2*termSeconds + seconds
+			cost.TileBytes += bytes
+		})
+	}
+	return cost, nil
+}
+
+// shapeSeconds counts the operations that label one point, and the memory that they need, without the shape's parts.
+func shapeSeconds(scene *pb.Scene, shape *pb.Shape) (seconds float64, bytes uint64) {
+	count := directionsOf(shape).GetCount()
+	terms, bytes := float64(count), 1024+8*count
+	switch kind := shape.Kind.(type) {
+	case *pb.Shape_Formula:
+		return expr.Cost(kind.Formula.Condition)
+	case *pb.Shape_NormBall:
+		if terms = float64(scene.Rank); kind.NormBall.P != 2 && needsPower(kind.NormBall) {
+			return terms * (termSeconds + powerSeconds), bytes
+		}
+	case *pb.Shape_Quadratic:
+		if kind.Quadratic.Radial != 0 {
+			terms += float64(scene.Rank)
+		}
+	case *pb.Shape_Scores:
+		terms, bytes = 8*terms, bytes+8*TileWidth*count
+	}
+	return terms * termSeconds, bytes
 }

@@ -24,14 +24,8 @@ func tileRows(width int) int { return kernel.RoundUp(3072/width, kernel.TileRows
 
 // NewCutter prepares the facets. The product of groupSize and groups is a power of two, at least kernel.NormalBatch.
 func NewCutter(f *pb.Facets, groupSize, groups int) *Cutter {
-	c := &Cutter{count: int(f.Count), groupSize: groupSize, groups: groups}
-	switch rank := Rank(f); normals := f.Normals.(type) {
-	case *pb.Facets_Listed:
-		c.normals = kernel.NewMatrix(c.count, rank, func(i int, row []float32) { copy(row, normals.Listed.Values[i*rank:]) })
-	case *pb.Facets_Random:
-		c.normals = kernel.NewMatrix(c.count, rank, randomRows(normals.Random, rank))
-	}
-	if Symmetric(shapeOf(f)) {
+	c := &Cutter{count: int(f.Normals.Count), groupSize: groupSize, groups: groups, normals: matrixOf(f.Normals)}
+	if mirrored(f) {
 		c.addSide(kernel.Both, f.Upper, 1)
 	} else {
 		c.addSide(kernel.Above, f.Upper, 1)

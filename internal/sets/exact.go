@@ -9,28 +9,42 @@ import (
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-// ExactMeasure returns the shape's Gaussian measure, or nil if it has no closed form.
+// ExactMeasure returns a set's Gaussian measure, or nil if it has no closed form.
 func ExactMeasure(shape *pb.Shape) *float64 {
+	shape, outside := Uncomplemented(shape)
 	f, ball := shape.GetFacets(), shape.GetNormBall()
 	switch {
+	case ball.GetP() == 2 && outside:
+		return new(mathext.GammaIncRegComp(float64(ball.Dim)/2, min(ball.Radius*ball.Radius/2, 1e300)))
 	case ball.GetP() == 2:
 		return new(mathext.GammaIncReg(float64(ball.Dim)/2, min(ball.Radius*ball.Radius/2, 1e300)))
-	case f == nil || f.Normals != nil:
+	case f == nil || !independent(f.Normals):
 		return nil
-	case f.Parity:
-		return new(0.5)
 	}
-	logMeasure := 0.0
+	logMeasure, mean := 0.0, 1.0 // the mean of the product of the signs
 	for r, count := range runs(f) {
 		logMeasure += count * r.logMeasure()
+		mean *= math.Pow(2*math.Exp(r.logMeasure())-1, count)
+	}
+	switch {
+	case f.Parity && outside:
+		return new((1 - mean) / 2)
+	case f.Parity:
+		return new((1 + mean) / 2)
+	case outside:
+		return new(-math.Expm1(logMeasure))
 	}
 	return new(math.Exp(logMeasure))
 }
+
+// independent tells whether the projections plainly are. The axes that facets pick are distinct.
+func independent(d *pb.Directions) bool { return d.Kind == nil || d.GetPicked() != nil || d.Count == 1 }
 
 // ExactSensitivities returns, for each angle arccos ρ, the probability that ρ-correlated points are on different sides.
 // An entry is nil if there is no closed form, or if evaluating it would noticeably delay the job.
 func ExactSensitivities(shape *pb.Shape, angles []float64) []*float64 {
 	exact := make([]*float64, len(angles))
+	shape, _ = Uncomplemented(shape)
 	measure := ExactMeasure(shape)
 	if measure == nil {
 		return exact
@@ -43,9 +57,14 @@ func ExactSensitivities(shape *pb.Shape, angles []float64) []*float64 {
 			exact[i] = new(0.0)
 		case f == nil:
 			exact[i] = ballSensitivity(shape.GetNormBall(), *measure, angle, maxTerms/float64(len(angles)))
+		case max(len(f.Lower), len(f.Upper))*len(angles) > maxIntegrals:
 		case f.Parity:
-			exact[i] = new((1 - math.Pow(1-2*angle/math.Pi, float64(f.Count))) / 2)
-		case max(len(f.Lower), len(f.Upper))*len(angles) <= maxIntegrals:
+			stability := 1.0
+			for r, count := range runs(f) {
+				stability *= math.Pow(1-4*r.leaving(angle), count)
+			}
+			exact[i] = new((1 - stability) / 2)
+		default:
 			logStay := 0.0 // of the probability that y is inside, given that x is
 			for r, count := range runs(f) {
 				logStay += count * math.Log1p(-min(1, r.leaving(angle)/math.Exp(r.logMeasure())))

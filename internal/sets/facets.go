@@ -23,6 +23,23 @@ func (r interval) everything() bool { return r == everything }
 // empty includes a single point, which has measure 0.
 func (r interval) empty() bool { return r.lower >= r.upper }
 
+func (r interval) holds(y float64) bool { return r.lower <= y && y <= r.upper }
+
+func (r interval) meet(other interval) interval {
+	return interval{max(r.lower, other.lower), min(r.upper, other.upper)}
+}
+
+// standardised bounds z where the interval bounds mean + sigma·z.
+func (r interval) standardised(mean, sigma float64) interval {
+	switch {
+	case sigma > 0:
+		return interval{(r.lower - mean) / sigma, (r.upper - mean) / sigma}
+	case r.holds(mean):
+		return everything
+	}
+	return nothing
+}
+
 // logMeasure keeps its relative accuracy in both tails.
 func (r interval) logMeasure() float64 {
 	cdf := distuv.UnitNormal.CDF
@@ -52,16 +69,27 @@ func intervalAt(lower, upper []float64, i int) interval {
 
 func shapeOf(f *pb.Facets) *pb.Shape { return &pb.Shape{Kind: &pb.Shape_Facets{Facets: f}} }
 
-// repeated bounds each of count coordinates by the same interval.
-func repeated(count int, r interval) *pb.Shape {
-	if r.empty() {
-		r = nothing
+// facetsOn bounds the projection on each of the forms, by an interval of its own or one for all.
+func facetsOn(normals forms, intervals ...interval) *region {
+	f := facetsWithin(intervals)
+	f.Normals = &pb.Directions{Count: uint64(normals.count)}
+	return &region{shape: shapeOf(f), forms: normals}
+}
+
+// constant is the whole space, or else the empty set.
+func constant(holds bool) *region {
+	if holds {
+		return facetsOn(forms{count: 1}, everything)
 	}
-	f := facetsWithin([]interval{r})
-	if !r.empty() && !r.everything() {
-		f.Count = uint64(count)
+	return facetsOn(forms{count: 1}, nothing)
+}
+
+// repeated bounds the projection on each of the forms by the same interval.
+func repeated(normals forms, r interval) *region {
+	if r.empty() || r.everything() {
+		return constant(!r.empty())
 	}
-	return shapeOf(f)
+	return facetsOn(normals, r)
 }
 
 func facetsWithin(intervals []interval) *pb.Facets {
@@ -79,7 +107,6 @@ func facetsWithin(intervals []interval) *pb.Facets {
 		return bounds
 	}
 	return &pb.Facets{
-		Count: uint64(len(intervals)),
 		Lower: side(everything.lower, func(r interval) float64 { return r.lower }),
 		Upper: side(everything.upper, func(r interval) float64 { return r.upper }),
 	}
@@ -88,10 +115,10 @@ func facetsWithin(intervals []interval) *pb.Facets {
 // runs yields each interval with the number of consecutive normals that have it.
 func runs(f *pb.Facets) iter.Seq2[interval, float64] {
 	return func(yield func(interval, float64) bool) {
-		current, length := intervalAt(f.Lower, f.Upper, 0), float64(f.Count)
+		current, length := intervalAt(f.Lower, f.Upper, 0), float64(f.Normals.Count)
 		if max(len(f.Lower), len(f.Upper)) > 1 {
 			length = 0
-			for i := range int(f.Count) {
+			for i := range int(f.Normals.Count) {
 				if r := intervalAt(f.Lower, f.Upper, i); r != current {
 					if !yield(current, length) {
 						return
@@ -105,26 +132,6 @@ func runs(f *pb.Facets) iter.Seq2[interval, float64] {
 	}
 }
 
-// Symmetric tells whether x and −x are always on the same side because every bound is mirrored.
-func Symmetric(shape *pb.Shape) bool {
-	f := shape.GetFacets()
-	return f == nil || slices.EqualFunc(f.Lower, f.Upper, func(lower, upper float64) bool { return lower == -upper })
-}
-
-// Constant tells whether the shape is plainly empty or the whole space.
-func Constant(shape *pb.Shape) bool {
-	f := shape.GetFacets()
-	r := intervalAt(f.GetLower(), f.GetUpper(), 0)
-	return f != nil && (r.empty() || r.everything())
-}
-
-// Rank is the number of Gaussian coordinates that the facets depend on.
-func Rank(f *pb.Facets) int {
-	switch normals := f.Normals.(type) {
-	case *pb.Facets_Listed:
-		return int(normals.Listed.Rank)
-	case *pb.Facets_Random:
-		return int(min(f.Count, normals.Random.Dim))
-	}
-	return int(f.Count)
+func mirrored(f *pb.Facets) bool {
+	return slices.EqualFunc(f.Lower, f.Upper, func(lower, upper float64) bool { return lower == -upper })
 }

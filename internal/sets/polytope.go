@@ -14,81 +14,88 @@ import (
 // sameWithin is how far apart normals or bounds may be and count as equal. It is below what float32 resolves.
 const sameWithin = 1e-8
 
-func (c *checker) polytope(p *pb.Polytope) Planner {
-	columns, values := int(min(p.GetA().GetColumns(), MaxDim+1)), p.GetA().GetValues()
-	c.require(len(values) > 0 && columns > 0, "a", "missing")
-	c.require(len(p.B) > 0, "b", "missing")
-	if c.err != nil {
-		return nil
-	}
+func (c *checker) polytope(s *pb.Polytope) builder {
+	rows, columns := c.matrix("a", s.A)
+	c.require(len(s.B) > 0, "b", "missing")
 	c.spans("a", columns, "columns")
-	c.require(len(values)%columns == 0, "a", "%d numbers do not fill rows of %d", len(values), columns)
-	if i := slices.IndexFunc(values, func(x float64) bool { return !finite(x) }); i >= 0 {
-		c.require(false, "a", "row %d, column %d is %v; it must be finite", i/columns+1, i%columns+1, values[i])
+	c.require(len(s.B) == 1 || len(s.B) == rows, "b", "has %d entries, but a has %d rows", len(s.B), rows)
+	c.bounds("b", s.B...)
+	return func(p *planner) *region {
+		constraints := make([]constraint, rows)
+		for i := range constraints {
+			constraints[i] = p.constrain(s.A.Values[i*columns:][:columns], intervalAt(nil, s.B, i))
+		}
+		return polytope(constraints)
 	}
-	c.require(len(p.B) == 1 || len(p.B) == len(values)/columns, "b", "has %d entries, but a has %d rows", len(p.B), len(values)/columns)
-	c.bounds("b", p.B...)
-	return func(int) *pb.Shape { return planPolytope(p) }
 }
 
-// constraint bounds the projection on the unit vector row/length.
+// constraint bounds the projection on a unit vector.
 type constraint struct {
-	row    []float64
-	length float64 // negative where the row is turned around
+	direction
 	interval
 	key float64 // the unit vector's projection on a fixed direction; never negative
 }
 
-func planPolytope(p *pb.Polytope) *pb.Shape {
-	constraints, feasible := unitConstraints(p)
-	constraints = mergeParallel(constraints)
-	if !feasible || slices.ContainsFunc(constraints, constraint.empty) {
-		return repeated(1, nothing)
+// pull writes normal·x as offset + length·y, for the projection y of z on a direction. The length may be 0.
+func (p *planner) pull(normal []float64) (d direction, offset float64) {
+	if !p.Standard() {
+		normal, offset = p.Pull(normal)
 	}
-	var normals *pb.ListedNormals
-	if slices.ContainsFunc(constraints, constraint.oblique) {
-		normals = reduce(constraints)
+	return directionOf(normal), offset
+}
+
+// constrain bounds normal·x.
+func (p *planner) constrain(normal []float64, r interval) constraint {
+	d, offset := p.pull(normal)
+	return constraint{direction: d, interval: r.standardised(offset, d.length)}
+}
+
+func polytope(constraints []constraint) *region {
+	if slices.ContainsFunc(constraints, constraint.empty) {
+		return constant(false)
 	}
-	intervals := make([]interval, len(constraints))
+	constraints = slices.DeleteFunc(constraints, constraint.everything)
+	if !slices.ContainsFunc(constraints, constraint.oblique) {
+		bounds := make([]axisBound, len(constraints))
+		for i, c := range constraints {
+			axis := slices.IndexFunc(c.row, nonzero)
+			if c.row[axis]/c.length < 0 {
+				c.turn()
+			}
+			bounds[i] = axisBound{uint32(axis), c.interval}
+		}
+		return box(bounds)
+	}
+	orient(constraints)
+	if constraints = mergeParallel(constraints); slices.ContainsFunc(constraints, constraint.empty) {
+		return constant(false)
+	}
+	return listed(constraints)
+}
+
+func listed(constraints []constraint) *region {
+	normals, intervals := make([]direction, len(constraints)), make([]interval, len(constraints))
 	for i, c := range constraints {
-		intervals[i] = c.interval
+		normals[i], intervals[i] = c.direction, c.interval
 	}
-	if normals == nil {
-		return box(intervals)
-	}
-	f := facetsWithin(intervals)
-	f.Normals = &pb.Facets_Listed{Listed: normals}
-	return shapeOf(f)
+	return facetsOn(along(normals...), intervals...)
 }
 
-func (c constraint) oblique() bool {
-	return floats.Count(func(x float64) bool { return x != 0 }, c.row) > 1
-}
+func (c constraint) oblique() bool { return floats.Count(nonzero, c.row) > 1 }
 
-// unitConstraints drops the rows that always hold, and turns the others so that parallel ones point the same way.
-func unitConstraints(p *pb.Polytope) (constraints []constraint, feasible bool) {
-	direction, source := make([]float64, p.A.Columns), rand.New(rand.NewPCG(0, 0))
-	for i := range direction {
-		direction[i] = source.Float64() - 0.5
+// orient turns the constraints so that parallel ones point the same way.
+func orient(constraints []constraint) {
+	fixed, source := make([]float64, len(constraints[0].row)), rand.New(rand.NewPCG(0, 0))
+	for i := range fixed {
+		fixed[i] = source.Float64() - 0.5
 	}
-	floats.Scale(1/floats.Norm(direction, 2), direction)
-
-	i := 0
-	for row := range slices.Chunk(p.A.Values, len(direction)) {
-		c := constraint{row: row, length: floats.Norm(row, 2), interval: intervalAt(nil, p.B, i)}
-		i++
-		if c.length == 0 && c.upper < 0 {
-			return nil, false
-		}
-		if c.upper /= c.length; c.length == 0 || c.everything() {
-			continue
-		}
-		if c.key = floats.Dot(row, direction) / c.length; c.key < 0 {
+	floats.Scale(1/floats.Norm(fixed, 2), fixed)
+	for i := range constraints {
+		c := &constraints[i]
+		if c.key = floats.Dot(c.row, fixed) / c.length; c.key < 0 {
 			c.turn()
 		}
-		constraints = append(constraints, c)
 	}
-	return constraints, true
 }
 
 func (c *constraint) turn() {
@@ -114,7 +121,7 @@ next:
 		const lookBack = 16
 		for i := len(merged) - 1; i >= max(0, len(merged)-lookBack) && c.key-merged[i].key <= sameWithin; i-- {
 			if m := &merged[i]; c.parallel(*m) {
-				m.interval = interval{max(m.lower, c.lower), min(m.upper, c.upper)}
+				m.interval = m.meet(c.interval)
 				continue next
 			}
 		}

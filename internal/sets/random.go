@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mehler-mc/mehler/internal/kernel"
@@ -14,39 +15,82 @@ import (
 // maxRandomEntries keeps the random normals within 1 GiB on each worker.
 const maxRandomEntries = 1 << 28
 
-func (c *checker) randomSlabs(s *pb.RandomSlabs) Planner {
+func (c *checker) randomSlabs(s *pb.RandomSlabs) builder {
 	c.size("half_width", s.HalfWidth)
 	return c.random(s.Count, interval{-s.GetHalfWidth(), s.GetHalfWidth()}, s.Seed, s.Poisson)
 }
 
-func (c *checker) randomHalfspaces(h *pb.RandomHalfspaces) Planner {
+func (c *checker) randomHalfspaces(h *pb.RandomHalfspaces) builder {
 	c.require(h.Threshold != nil, "threshold", "missing")
 	c.require(!math.IsNaN(h.GetThreshold()), "threshold", "is not a number")
 	return c.random(h.Count, interval{math.Inf(-1), h.GetThreshold()}, h.Seed, h.Poisson)
 }
 
-func (c *checker) random(given *uint64, r interval, seed uint64, poisson bool) Planner {
-	if c.require(given != nil, "count", "missing"); given == nil {
+func (c *checker) random(given *uint64, r interval, seed uint64, poisson bool) builder {
+	if !c.require(given != nil, "count", "missing") {
 		return nil
 	}
 	count := *given
 	c.require(count >= 1 && count <= MaxDim, "count", "%d is outside 1 to %d", count, MaxDim)
-	c.require(count*min(count, uint64(c.dim)) <= maxRandomEntries, "count",
-		"%d normals in %d dimensions are too many: count × min(count, dim) may be at most %d", count, c.dim, maxRandomEntries)
-	return func(dim int) *pb.Shape {
-		drawn := int(count)
+	c.later(func() {
+		c.require(count*min(count, uint64(c.dim)) <= maxRandomEntries, "count",
+			"%d normals in %d dimensions are too many: count × min(count, dim) may be at most %d", count, c.dim, maxRandomEntries)
+	})
+	return func(p *planner) *region {
+		normals := forms{count: int(count), random: &pb.RandomNormals{Dim: uint64(p.Dim), Seed: seed}}
 		if poisson {
-			drawn = int(distuv.Poisson{Lambda: float64(count), Src: rng.New(normalsSeed(seed), math.MaxUint64)}.Rand())
+			normals.count = int(distuv.Poisson{Lambda: float64(count), Src: rng.New(normalsSeed(seed), math.MaxUint64)}.Rand())
 		}
-		if drawn == 0 {
-			return repeated(1, everything)
+		switch {
+		case normals.count == 0:
+			return constant(true)
+		case p.round():
+			return repeated(normals, r.standardised(0, p.Sigma(0)))
 		}
-		shape := repeated(drawn, r)
-		if f := shape.GetFacets(); f.Count > 1 {
-			f.Normals = &pb.Facets_Random{Random: &pb.RandomNormals{Dim: uint64(dim), Seed: seed}}
+		var constraints []constraint
+		for _, normal := range p.randomDirections(normals) {
+			constraints = append(constraints, p.constrain(normal.row, r))
 		}
-		return shape
+		return polytope(constraints)
 	}
+}
+
+// affordable tells whether planning can write out some rows of x, each a sum of rank others.
+func (p *planner) affordable(rows, rank int) bool {
+	const maxOperations = 1 << 33
+	return p.require(rows*p.Dim <= maxDenseEntries && rows*rank*p.Dim <= maxOperations, "",
+		"%d random normals in %d dimensions are too many to write out, as another set, a gaussian or a vector in the result needs", rows, p.Dim)
+}
+
+// randomBasis returns the uniformly random orthonormal vectors that randomRows writes the normals in.
+func randomBasis(n *pb.RandomNormals, rank int) [][]float64 {
+	stream, basis := rng.New(normalsSeed(n.Seed), 1), make([][]float64, rank)
+	normals := make([]float32, kernel.RoundUp(int(n.Dim), kernel.NormalBatch))
+	for i := range basis {
+		stream.Normals(normals)
+		basis[i] = widen(normals[:n.Dim])
+	}
+	orthonormalise(basis)
+	return basis
+}
+
+// randomDirections writes out random normals in the user's coordinates. It returns none if they are too many.
+func (p *planner) randomDirections(f forms) []direction {
+	rank := min(f.count, p.Dim)
+	if !p.affordable(f.count, rank) {
+		return nil
+	}
+	basis, next, weights := randomBasis(f.random, rank), randomRows(f.random, rank), make([]float32, rank)
+	rows := make([]direction, f.count)
+	for i := range rows {
+		next(i, weights)
+		row := make([]float64, p.Dim)
+		for j, weight := range weights[:min(i+1, rank)] {
+			floats.AddScaled(row, float64(weight), basis[j])
+		}
+		rows[i] = directionOf(row)
+	}
+	return rows
 }
 
 func normalsSeed(seed uint64) []byte { return binary.LittleEndian.AppendUint64([]byte("facets"), seed) }

@@ -2,17 +2,14 @@ package sets
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
-
-	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-// reduce writes the unit normals in a basis of their span, and reorders the constraints to match.
-// It returns nil if the normals are orthogonal, since the coordinate axes then serve.
-func reduce(constraints []constraint) *pb.ListedNormals {
-	count, dim := len(constraints), len(constraints[0].row)
+// reduce writes vectors of length at most 1 in a basis of their span, which Gram–Schmidt makes from the pivots.
+// It returns no coordinates if their own serve as well.
+func reduce(vectors []direction) (coordinates [][]float64, pivots []int) {
+	count, dim := len(vectors), len(vectors[0].row)
 	// With few rows the factorisation always pays. Otherwise it is tried only as far as is cheap, in case the rank is low.
 	maxRank := count
 	if 2*count > dim {
@@ -21,57 +18,66 @@ func reduce(constraints []constraint) *pb.ListedNormals {
 			maxRank /= 8
 		}
 	}
-	rows, rank := pivotedCholesky(constraints, maxRank)
-	if rank == count && !slices.ContainsFunc(rows, offDiagonal) {
-		return nil
-	}
-	if rows == nil {
-		rank = dim
-	}
-	normals := &pb.ListedNormals{Rank: uint64(rank), Values: make([]float32, count*rank)}
-	for i, c := range constraints {
-		row, length := c.row, c.length
-		if rows != nil {
-			row, length = rows[i], 1
-		}
-		for j, x := range row {
-			normals.Values[i*rank+j] = float32(x / length)
-		}
-	}
-	return normals
+	return pivotedCholesky(vectors, maxRank)
 }
 
-func offDiagonal(row []float64) bool { return floats.Norm(row[:len(row)-1], 2) > sameWithin }
-
-// pivotedCholesky factors the normals' Gram matrix without forming it. The pivots come first, so those rows form a
-// triangle, whose zeros the matrix product skips. It returns nil if the rank exceeds maxRank.
-func pivotedCholesky(constraints []constraint, maxRank int) (rows [][]float64, rank int) {
+// pivotedCholesky factors the vectors' Gram matrix without forming it. The pivots' rows form a triangle,
+// whose zeros the matrix product skips. It returns nothing if the rank exceeds maxRank.
+func pivotedCholesky(vectors []direction, maxRank int) (rows [][]float64, pivots []int) {
 	// A part of a normal this short, squared, is lost in rounding and moves no probability beyond the stated bias.
 	const negligible = 1e-13
-	rows, left := make([][]float64, len(constraints)), make([]float64, len(constraints))
-	floats.AddConst(1, left)
-	unit := make([]float64, len(constraints[0].row))
-	for ; rank < min(len(rows), len(unit)); rank++ {
-		pivot := rank + floats.MaxIdx(left[rank:])
+	rows, left := make([][]float64, len(vectors)), make([]float64, len(vectors))
+	for i, v := range vectors {
+		left[i] = math.Pow(floats.Norm(v.row, 2)/v.length, 2)
+	}
+	done := math.Inf(-1)
+	unit := make([]float64, len(vectors[0].row))
+	for len(pivots) < min(len(rows), len(unit)) {
+		pivot := floats.MaxIdx(left)
 		if left[pivot] < negligible {
 			break
 		}
-		if rank == maxRank {
-			return nil, 0
+		if len(pivots) == maxRank {
+			return nil, nil
 		}
-		constraints[rank], constraints[pivot] = constraints[pivot], constraints[rank]
-		rows[rank], rows[pivot] = rows[pivot], rows[rank]
-		left[rank], left[pivot] = left[pivot], left[rank]
-
-		for j, x := range constraints[rank].row {
-			unit[j] = x / constraints[rank].length
+		for j, x := range vectors[pivot].row {
+			unit[j] = x / vectors[pivot].length
 		}
-		diagonal := math.Sqrt(left[rank])
-		for i := rank + 1; i < len(rows); i++ {
-			x := (floats.Dot(constraints[i].row, unit)/constraints[i].length - floats.Dot(rows[i], rows[rank])) / diagonal
-			rows[i], left[i] = append(rows[i], x), left[i]-x*x
+		diagonal := math.Sqrt(left[pivot])
+		left[pivot] = done
+		for i, v := range vectors {
+			if left[i] != done {
+				x := (floats.Dot(v.row, unit)/v.length - floats.Dot(rows[i], rows[pivot])) / diagonal
+				rows[i], left[i] = append(rows[i], x), left[i]-x*x
+			}
 		}
-		rows[rank] = append(rows[rank], diagonal)
+		rows[pivot], pivots = append(rows[pivot], diagonal), append(pivots, pivot)
 	}
-	return rows, rank
+	return rows, pivots
+}
+
+// orthonormalise applies Gram–Schmidt to independent vectors, in place.
+func orthonormalise(vectors [][]float64) {
+	for i, v := range vectors {
+		for _, earlier := range vectors[:i] {
+			floats.AddScaled(v, -floats.Dot(v, earlier), earlier)
+		}
+		floats.Scale(1/floats.Norm(v, 2), v)
+	}
+}
+
+func widen(values []float32) []float64 {
+	wide := make([]float64, len(values))
+	for i, x := range values {
+		wide[i] = float64(x)
+	}
+	return wide
+}
+
+func narrow(values []float64) []float32 {
+	short := make([]float32, len(values))
+	for i, x := range values {
+		short[i] = float32(x)
+	}
+	return short
 }

@@ -1,121 +1,151 @@
-// Package sets holds the subsets of R^n that jobs name, and what each can do fast.
-//
-// Check validates a job's set. Planning reduces it to a Shape, which keeps only what the standard Gaussian can see.
-// A shape is then sampled by the arcs that its facets cut from random planes (Cutter), or, if it is a ball,
-// by partial sums of its norm (Chunker).
 package sets
 
 import (
-	"math"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
 
+	"google.golang.org/protobuf/proto"
+
+	"github.com/mehler-mc/mehler/internal/gaussian"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-// MaxDim is the largest dimension.
-const MaxDim = 10_000_000
+// Limits on a job's sets.
+const (
+	// MaxDim is the largest dimension.
+	MaxDim = 10_000_000
+	// MaxSets is the most sets that a job can compare.
+	MaxSets = 64
+	// MaxLabels is the most labels that a partition can have.
+	MaxLabels = 256
 
-// Planner reduces a checked set to its shape in the given dimension.
-type Planner func(dim int) *pb.Shape
+	maxNesting, maxParts = 24, 4096
+	maxNameBytes         = 100
+)
 
-// Check refuses a bad set, and fills in its defaults and the job's dimension.
-func Check(spec *pb.JobSpec) (Planner, error) {
+// Subjects are the fields of a job that Check reads.
+var Subjects = []string{"dim", "gaussian", "set", "sets", "baseline"}
+
+// Subject is a job's checked sets, in the order of its roster. It plans them when a view is first asked for.
+type Subject struct {
+	Roster *pb.Roster
+
+	spec     *pb.JobSpec
+	sets     []*pb.Set
+	builders []builder
+
+	planner *planner
+	regions []*region
+	placed  *placement
+}
+
+// Check refuses bad sets, and fills in their defaults and the job's dimension.
+func Check(spec *pb.JobSpec) (*Subject, error) { return check(spec, false) }
+
+// CheckLabelled is Check for a method that also takes partitions: the job's own, or as the entries of sets.
+func CheckLabelled(spec *pb.JobSpec) (*Subject, error) { return check(spec, true) }
+
+func check(spec *pb.JobSpec, partitions bool) (*Subject, error) {
 	if spec.Dim != nil && (spec.GetDim() < 1 || spec.GetDim() > MaxDim) {
 		return nil, refusal.Field("dim", "%d is outside 1 to %d", spec.GetDim(), MaxDim)
 	}
-	if spec.GetSet().GetKind() == nil {
-		return nil, refusal.Field("set", "missing; name one, as in set: {cube: {measure: 0.5}}")
+	s := &Subject{spec: spec, Roster: &pb.Roster{}}
+	paths, err := s.list()
+	if err != nil {
+		return nil, err
 	}
-	c := &checker{dim: int(spec.GetDim())}
-	planner := c.set(spec.Set)
-	if c.err != nil {
-		set := spec.Set.ProtoReflect()
-		kind := set.WhichOneof(set.Descriptor().Oneofs().ByName("kind")).Name()
-		return nil, refusal.Within("set."+string(kind), c.err)
+	c := &checker{}
+	if c.dim, err = gaussian.Check(spec.Gaussian, int(spec.GetDim())); err != nil {
+		return nil, err
 	}
-	if c.dim == 0 {
-		return nil, refusal.Field("dim", "missing, and no array gives it")
+	for i, set := range s.sets {
+		c.path = paths[i]
+		isPartition := set.GetPartition() != nil
+		c.require(partitions || !isPartition, "partition", "this estimator takes only sets")
+		c.require(isPartition == (s.sets[0].GetPartition() != nil), "", "a set cannot be compared with a partition")
+		s.builders = append(s.builders, c.set(set))
+	}
+	if c.finish(); c.err != nil {
+		return nil, c.err
 	}
 	if spec.Dim == nil {
 		spec.Dim = new(uint64(c.dim))
 	}
-	return planner, nil
-}
-
-func (c *checker) set(set *pb.Set) Planner {
-	switch kind := set.Kind.(type) {
-	case *pb.Set_Halfspace:
-		return c.halfspace(kind.Halfspace)
-	case *pb.Set_Slab:
-		return c.slab(kind.Slab)
-	case *pb.Set_Cube:
-		return c.cube(kind.Cube)
-	case *pb.Set_Ball:
-		return c.ball(kind.Ball)
-	case *pb.Set_LpBall:
-		return c.lpBall(kind.LpBall)
-	case *pb.Set_Box:
-		return c.box(kind.Box)
-	case *pb.Set_Polytope:
-		return c.polytope(kind.Polytope)
-	case *pb.Set_RandomSlabs:
-		return c.randomSlabs(kind.RandomSlabs)
-	case *pb.Set_RandomHalfspaces:
-		return c.randomHalfspaces(kind.RandomHalfspaces)
-	case *pb.Set_SignProduct:
-		return c.signProduct(kind.SignProduct)
+	for _, set := range s.sets {
+		s.Roster.SameAsBaseline = append(s.Roster.SameAsBaseline, s.Roster.Baseline != nil && proto.Equal(set, s.sets[*s.Roster.Baseline]))
 	}
-	panic("sets: a kind of set has no checker")
+	return s, nil
 }
 
-// checker keeps the first fault that it finds, so that a set's checks read as a list.
-type checker struct {
-	dim int // 0 until it is known
-	err error
-}
-
-func (c *checker) require(ok bool, field, format string, args ...any) {
-	if !ok && c.err == nil {
-		c.err = refusal.Field(field, format, args...)
+// list fills the roster, and returns the path of each set.
+func (s *Subject) list() (paths []string, err error) {
+	spec := s.spec
+	switch {
+	case spec.Set != nil && len(spec.Sets) > 0:
+		return nil, refusal.Field("sets", "give either set or sets, not both")
+	case spec.Partition != nil && (spec.Set != nil || len(spec.Sets) > 0):
+		return nil, refusal.Field("partition", "give only one of set, sets and partition")
+	case spec.Baseline != "" && len(spec.Sets) == 0:
+		return nil, refusal.Field("baseline", "names one of sets, which is missing")
+	case len(spec.Sets) > MaxSets:
+		return nil, refusal.Field("sets", "has %d entries, and the most is %d", len(spec.Sets), MaxSets)
+	case spec.Partition != nil:
+		s.Roster.Names, s.sets = []string{""}, []*pb.Set{{Kind: &pb.Set_Partition{Partition: spec.Partition}}}
+		return []string{""}, nil
+	case len(spec.Sets) == 0:
+		s.Roster.Names, s.sets = []string{""}, []*pb.Set{spec.Set}
+		return []string{"set"}, nil
 	}
-}
-
-// spans takes the dimension from an array, or checks that they agree.
-func (c *checker) spans(field string, length int, what string) {
-	c.require(length <= MaxDim, field, "has %d %s, and the largest dimension is %d", length, what, MaxDim)
-	if c.dim == 0 {
-		c.dim = length
+	s.Roster.Names = slices.Sorted(maps.Keys(spec.Sets))
+	for i, name := range s.Roster.Names {
+		if name == "" || len(name) > maxNameBytes || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }) {
+			return nil, refusal.Field("sets", "the name %.40q is not 1 to %d printable characters", name, maxNameBytes)
+		}
+		if name == spec.Baseline {
+			s.Roster.Baseline = new(uint32(i))
+		}
+		s.sets, paths = append(s.sets, spec.Sets[name]), append(paths, "sets."+name)
 	}
-	c.require(length == c.dim, field, "has %d %s, but the dimension is %d", length, what, c.dim)
+	if spec.Baseline != "" && s.Roster.Baseline == nil {
+		return nil, refusal.Field("baseline", "%.40q is not one of sets; %s", spec.Baseline, refusal.Suggest(spec.Baseline, s.Roster.Names))
+	}
+	return paths, nil
 }
 
-func (c *checker) bounds(field string, values ...float64) {
-	for i, x := range values {
-		if math.IsNaN(x) {
-			c.require(false, field, "entry %d is not a number", i+1)
+// build folds the Gaussian into each set. Equal sets share a region, so they cannot round differently.
+func (s *Subject) build() error {
+	if s.planner != nil {
+		return s.planner.err
+	}
+	factor, err := gaussian.New(s.spec.Gaussian, int(s.spec.GetDim()))
+	if err != nil {
+		return err
+	}
+	s.planner = &planner{Factor: factor}
+	for i, build := range s.builders {
+		if twin := slices.IndexFunc(s.sets[:i], func(set *pb.Set) bool { return proto.Equal(set, s.sets[i]) }); twin >= 0 {
+			s.regions = append(s.regions, s.regions[twin])
+		} else {
+			s.regions = append(s.regions, build(s.planner))
 		}
 	}
+	return s.planner.err
 }
 
-func (c *checker) size(field string, size *float64) {
-	c.require(size != nil, field, "missing")
-	if size != nil {
-		c.require(*size >= 0, field, "must be 0 or more, not %v", *size)
-	}
+// planner writes sets in the standard coordinates z of a job's Gaussian.
+type planner struct {
+	*gaussian.Factor
+	faults
 }
 
-func (c *checker) measure(measure float64, alternative string, given bool) {
-	c.require(!given, "measure", "give either %s or measure, not both", alternative)
-	c.require(measure > 0 && measure < 1, "measure", "must be strictly between 0 and 1, not %v", measure)
-}
+// builder makes a checked set's region.
+type builder func(*planner) *region
 
-func (c *checker) sizeOrMeasure(field string, size, measure *float64) {
-	if measure != nil {
-		c.measure(*measure, field, size != nil)
-		return
-	}
-	c.require(size != nil, field, "missing; give %s or measure", field)
-	c.size(field, size)
-}
+// dim is the length of z. A Gaussian without variance has one coordinate, which nothing depends on.
+func (p *planner) dim() int { return max(1, p.Rank) }
 
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+// round tells whether x is a positive multiple of z.
+func (p *planner) round() bool { return p.Centred() && p.Isotropic() && p.Rank > 0 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/sets"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -21,11 +22,18 @@ type design struct {
 
 // Plan implements method.Method.
 func (Method) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
-	planner, err := sets.Check(spec)
+	subject, err := sets.Check(spec)
 	if err != nil {
 		return nil, err
 	}
-	shape := planner(int(spec.GetDim()))
+	scene, err := subject.Scene()
+	if err != nil {
+		return nil, err
+	}
+	shape := scene.Shapes[0]
+	if shape.GetFacets() == nil && shape.GetNormBall() == nil {
+		return nil, refusal.Field("set", "noise_stability takes only sets with facets, and balls")
+	}
 	detail := &pb.StabilityPlan{Shape: shape, Bias: sets.Bias(shape), ExactMeasure: sets.ExactMeasure(shape), Constant: sets.Constant(shape)}
 	worstBias := planCorrelations(detail, angles(spec.GetNoiseStability()))
 
@@ -73,7 +81,7 @@ func planCorrelations(detail *pb.StabilityPlan, angles []float64) (worstBias flo
 		if !c.AlwaysAgrees {
 			// Either point can be misjudged. The angle is rounded too, and the sensitivity's slope in it
 			// is at most the number of facets, and at most 1/angle.
-			slope := min(float64(detail.Shape.GetFacets().GetCount()), 1/angle)
+			slope := min(float64(detail.Shape.GetFacets().GetNormals().GetCount()), 1/angle)
 			c.Bias = 2*detail.Bias + slope*math.Pi/kernel.Turn
 		}
 		detail.Correlations, worstBias = append(detail.Correlations, c), max(worstBias, c.Bias)

@@ -19,7 +19,7 @@ func designPlanes(detail *pb.StabilityPlan) design {
 	const paintSeconds, countSeconds, unitSeconds = 1.3e-9, 1.2e-9, 200e-9
 	const maxMaskBytes, maskBytes = 4 << 20, 4 * kernel.Lanes
 	facets := detail.Shape.GetFacets()
-	cost, rank, masks := sets.CostOfCutting(facets), float64(sets.Rank(facets)), maskSets(detail)
+	cost, rank, masks := sets.CostOfCutting(facets), float64(sets.Rank(facets.Normals)), maskSets(detail)
 	planeSeconds := cost.PlaneSeconds + float64(masks)*(cost.ArcsPerPlane*paintSeconds+countSeconds)
 	vectorSeconds := func(k int) float64 { return cost.VectorSeconds + float64(k-1)/2*planeSeconds }
 	timeToPrecision := func(k int) float64 { return vectorSeconds(k) * (1 + 13*rank/(rank+70)/float64(k-1)) }
@@ -39,7 +39,7 @@ func designPlanes(detail *pb.StabilityPlan) design {
 		sharedBytes: cost.SharedBytes,
 		threadBytes: 256<<10 + vectors*cost.VectorBytes + planes*uint64(masks)*maskBytes,
 		summary: []string{
-			fmt.Sprintf("normals: %d, of rank %d; facets that cut a plane: %.3g on average", facets.Count, sets.Rank(facets), cost.ArcsPerPlane),
+			fmt.Sprintf("normals: %d, of rank %d; facets that cut a plane: %.3g on average", facets.Normals.Count, sets.Rank(facets.Normals), cost.ArcsPerPlane),
 			fmt.Sprintf("a unit has %d vectors in groups of %d: %d planes, with %d pairs on each", vectors, size, planes, kernel.GridPoints),
 		},
 	}

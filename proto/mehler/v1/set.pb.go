@@ -36,6 +36,12 @@ type Set struct {
 	//	*Set_RandomSlabs
 	//	*Set_RandomHalfspaces
 	//	*Set_SignProduct
+	//	*Set_Quadric
+	//	*Set_Intersection
+	//	*Set_Union
+	//	*Set_Complement
+	//	*Set_Expr
+	//	*Set_Partition
 	Kind          isSet_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -168,6 +174,60 @@ func (x *Set) GetSignProduct() *SignProduct {
 	return nil
 }
 
+func (x *Set) GetQuadric() *Quadric {
+	if x != nil {
+		if x, ok := x.Kind.(*Set_Quadric); ok {
+			return x.Quadric
+		}
+	}
+	return nil
+}
+
+func (x *Set) GetIntersection() *SetList {
+	if x != nil {
+		if x, ok := x.Kind.(*Set_Intersection); ok {
+			return x.Intersection
+		}
+	}
+	return nil
+}
+
+func (x *Set) GetUnion() *SetList {
+	if x != nil {
+		if x, ok := x.Kind.(*Set_Union); ok {
+			return x.Union
+		}
+	}
+	return nil
+}
+
+func (x *Set) GetComplement() *Set {
+	if x != nil {
+		if x, ok := x.Kind.(*Set_Complement); ok {
+			return x.Complement
+		}
+	}
+	return nil
+}
+
+func (x *Set) GetExpr() string {
+	if x != nil {
+		if x, ok := x.Kind.(*Set_Expr); ok {
+			return x.Expr
+		}
+	}
+	return ""
+}
+
+func (x *Set) GetPartition() *Partition {
+	if x != nil {
+		if x, ok := x.Kind.(*Set_Partition); ok {
+			return x.Partition
+		}
+	}
+	return nil
+}
+
 type isSet_Kind interface {
 	isSet_Kind()
 }
@@ -212,6 +272,35 @@ type Set_SignProduct struct {
 	SignProduct *SignProduct `protobuf:"bytes,10,opt,name=sign_product,json=signProduct,proto3,oneof"`
 }
 
+type Set_Quadric struct {
+	Quadric *Quadric `protobuf:"bytes,11,opt,name=quadric,proto3,oneof"`
+}
+
+type Set_Intersection struct {
+	// The points that are in all of some sets.
+	Intersection *SetList `protobuf:"bytes,12,opt,name=intersection,proto3,oneof"`
+}
+
+type Set_Union struct {
+	// The points that are in any of some sets.
+	Union *SetList `protobuf:"bytes,13,opt,name=union,proto3,oneof"`
+}
+
+type Set_Complement struct {
+	// The points that are not in a set.
+	Complement *Set `protobuf:"bytes,14,opt,name=complement,proto3,oneof"`
+}
+
+type Set_Expr struct {
+	// A condition on x, such as x[1] * x[2] > 3 or sum(abs(x)^3) < 40.
+	Expr string `protobuf:"bytes,15,opt,name=expr,proto3,oneof"`
+}
+
+type Set_Partition struct {
+	// As an entry of sets: a partition to compare with other partitions.
+	Partition *Partition `protobuf:"bytes,16,opt,name=partition,proto3,oneof"`
+}
+
 func (*Set_Halfspace) isSet_Kind() {}
 
 func (*Set_Slab) isSet_Kind() {}
@@ -231,6 +320,18 @@ func (*Set_RandomSlabs) isSet_Kind() {}
 func (*Set_RandomHalfspaces) isSet_Kind() {}
 
 func (*Set_SignProduct) isSet_Kind() {}
+
+func (*Set_Quadric) isSet_Kind() {}
+
+func (*Set_Intersection) isSet_Kind() {}
+
+func (*Set_Union) isSet_Kind() {}
+
+func (*Set_Complement) isSet_Kind() {}
+
+func (*Set_Expr) isSet_Kind() {}
+
+func (*Set_Partition) isSet_Kind() {}
 
 // normal·x ≤ threshold.
 type Halfspace struct {
@@ -812,32 +913,33 @@ func (x *SignProduct) GetCount() uint64 {
 	return 0
 }
 
-// A set as a plan holds it: rotated, and reduced to the dimensions that it depends on.
-type Shape struct {
+// xᵀq x + b·x ≤ c.
+type Quadric struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Types that are valid to be assigned to Kind:
-	//
-	//	*Shape_Facets
-	//	*Shape_NormBall
-	Kind          isShape_Kind `protobuf_oneof:"kind"`
+	// A square matrix, or one row that holds its diagonal. One number stands for that multiple of the identity.
+	Q *Matrix `protobuf:"bytes,1,opt,name=q,proto3" json:"q,omitempty"`
+	// 0 by default. One number stands for every entry.
+	B []float64 `protobuf:"fixed64,2,rep,packed,name=b,proto3" json:"b,omitempty"`
+	// 0 by default.
+	C             *float64 `protobuf:"fixed64,3,opt,name=c,proto3,oneof" json:"c,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Shape) Reset() {
-	*x = Shape{}
+func (x *Quadric) Reset() {
+	*x = Quadric{}
 	mi := &file_mehler_v1_set_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Shape) String() string {
+func (x *Quadric) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Shape) ProtoMessage() {}
+func (*Quadric) ProtoMessage() {}
 
-func (x *Shape) ProtoReflect() protoreflect.Message {
+func (x *Quadric) ProtoReflect() protoreflect.Message {
 	mi := &file_mehler_v1_set_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -849,416 +951,92 @@ func (x *Shape) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Shape.ProtoReflect.Descriptor instead.
-func (*Shape) Descriptor() ([]byte, []int) {
+// Deprecated: Use Quadric.ProtoReflect.Descriptor instead.
+func (*Quadric) Descriptor() ([]byte, []int) {
 	return file_mehler_v1_set_proto_rawDescGZIP(), []int{11}
 }
 
-func (x *Shape) GetKind() isShape_Kind {
+func (x *Quadric) GetQ() *Matrix {
 	if x != nil {
-		return x.Kind
+		return x.Q
 	}
 	return nil
 }
 
-func (x *Shape) GetFacets() *Facets {
-	if x != nil {
-		if x, ok := x.Kind.(*Shape_Facets); ok {
-			return x.Facets
-		}
-	}
-	return nil
-}
-
-func (x *Shape) GetNormBall() *NormBall {
-	if x != nil {
-		if x, ok := x.Kind.(*Shape_NormBall); ok {
-			return x.NormBall
-		}
-	}
-	return nil
-}
-
-type isShape_Kind interface {
-	isShape_Kind()
-}
-
-type Shape_Facets struct {
-	Facets *Facets `protobuf:"bytes,1,opt,name=facets,proto3,oneof"`
-}
-
-type Shape_NormBall struct {
-	NormBall *NormBall `protobuf:"bytes,2,opt,name=norm_ball,json=normBall,proto3,oneof"`
-}
-
-func (*Shape_Facets) isShape_Kind() {}
-
-func (*Shape_NormBall) isShape_Kind() {}
-
-// The points whose projections on some unit normals all lie within bounds.
-type Facets struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Count uint64                 `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
-	// One bound for each normal or one for all; none where that side is open.
-	Lower []float64 `protobuf:"fixed64,2,rep,packed,name=lower,proto3" json:"lower,omitempty"`
-	Upper []float64 `protobuf:"fixed64,3,rep,packed,name=upper,proto3" json:"upper,omitempty"`
-	// The set is where an even number of bounds are broken, not where none is.
-	Parity bool `protobuf:"varint,4,opt,name=parity,proto3" json:"parity,omitempty"`
-	// Without either, the normals are the coordinate axes.
-	//
-	// Types that are valid to be assigned to Normals:
-	//
-	//	*Facets_Listed
-	//	*Facets_Random
-	Normals       isFacets_Normals `protobuf_oneof:"normals"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Facets) Reset() {
-	*x = Facets{}
-	mi := &file_mehler_v1_set_proto_msgTypes[12]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Facets) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Facets) ProtoMessage() {}
-
-func (x *Facets) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[12]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Facets.ProtoReflect.Descriptor instead.
-func (*Facets) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{12}
-}
-
-func (x *Facets) GetCount() uint64 {
-	if x != nil {
-		return x.Count
-	}
-	return 0
-}
-
-func (x *Facets) GetLower() []float64 {
-	if x != nil {
-		return x.Lower
-	}
-	return nil
-}
-
-func (x *Facets) GetUpper() []float64 {
-	if x != nil {
-		return x.Upper
-	}
-	return nil
-}
-
-func (x *Facets) GetParity() bool {
-	if x != nil {
-		return x.Parity
-	}
-	return false
-}
-
-func (x *Facets) GetNormals() isFacets_Normals {
-	if x != nil {
-		return x.Normals
-	}
-	return nil
-}
-
-func (x *Facets) GetListed() *ListedNormals {
-	if x != nil {
-		if x, ok := x.Normals.(*Facets_Listed); ok {
-			return x.Listed
-		}
-	}
-	return nil
-}
-
-func (x *Facets) GetRandom() *RandomNormals {
-	if x != nil {
-		if x, ok := x.Normals.(*Facets_Random); ok {
-			return x.Random
-		}
-	}
-	return nil
-}
-
-type isFacets_Normals interface {
-	isFacets_Normals()
-}
-
-type Facets_Listed struct {
-	Listed *ListedNormals `protobuf:"bytes,5,opt,name=listed,proto3,oneof"`
-}
-
-type Facets_Random struct {
-	Random *RandomNormals `protobuf:"bytes,6,opt,name=random,proto3,oneof"`
-}
-
-func (*Facets_Listed) isFacets_Normals() {}
-
-func (*Facets_Random) isFacets_Normals() {}
-
-type ListedNormals struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Rank  uint64                 `protobuf:"varint,1,opt,name=rank,proto3" json:"rank,omitempty"`
-	// Row by row, rank numbers each.
-	Values        []float32 `protobuf:"fixed32,2,rep,packed,name=values,proto3" json:"values,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ListedNormals) Reset() {
-	*x = ListedNormals{}
-	mi := &file_mehler_v1_set_proto_msgTypes[13]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ListedNormals) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ListedNormals) ProtoMessage() {}
-
-func (x *ListedNormals) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[13]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ListedNormals.ProtoReflect.Descriptor instead.
-func (*ListedNormals) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{13}
-}
-
-func (x *ListedNormals) GetRank() uint64 {
-	if x != nil {
-		return x.Rank
-	}
-	return 0
-}
-
-func (x *ListedNormals) GetValues() []float32 {
-	if x != nil {
-		return x.Values
-	}
-	return nil
-}
-
-type RandomNormals struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Dim           uint64                 `protobuf:"varint,1,opt,name=dim,proto3" json:"dim,omitempty"`
-	Seed          uint64                 `protobuf:"varint,2,opt,name=seed,proto3" json:"seed,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *RandomNormals) Reset() {
-	*x = RandomNormals{}
-	mi := &file_mehler_v1_set_proto_msgTypes[14]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *RandomNormals) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*RandomNormals) ProtoMessage() {}
-
-func (x *RandomNormals) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[14]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use RandomNormals.ProtoReflect.Descriptor instead.
-func (*RandomNormals) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{14}
-}
-
-func (x *RandomNormals) GetDim() uint64 {
-	if x != nil {
-		return x.Dim
-	}
-	return 0
-}
-
-func (x *RandomNormals) GetSeed() uint64 {
-	if x != nil {
-		return x.Seed
-	}
-	return 0
-}
-
-// Σ |x[i]|^p ≤ radius^p, for a finite p.
-type NormBall struct {
-	state  protoimpl.MessageState `protogen:"open.v1"`
-	Dim    uint64                 `protobuf:"varint,1,opt,name=dim,proto3" json:"dim,omitempty"`
-	P      float64                `protobuf:"fixed64,2,opt,name=p,proto3" json:"p,omitempty"`
-	Radius float64                `protobuf:"fixed64,3,opt,name=radius,proto3" json:"radius,omitempty"`
-	// log2(dim / radius^p): scaled by this, the terms average 1 on the boundary.
-	Log2Scale     float32 `protobuf:"fixed32,4,opt,name=log2_scale,json=log2Scale,proto3" json:"log2_scale,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *NormBall) Reset() {
-	*x = NormBall{}
-	mi := &file_mehler_v1_set_proto_msgTypes[15]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *NormBall) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*NormBall) ProtoMessage() {}
-
-func (x *NormBall) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[15]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use NormBall.ProtoReflect.Descriptor instead.
-func (*NormBall) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{15}
-}
-
-func (x *NormBall) GetDim() uint64 {
-	if x != nil {
-		return x.Dim
-	}
-	return 0
-}
-
-func (x *NormBall) GetP() float64 {
-	if x != nil {
-		return x.P
-	}
-	return 0
-}
-
-func (x *NormBall) GetRadius() float64 {
-	if x != nil {
-		return x.Radius
-	}
-	return 0
-}
-
-func (x *NormBall) GetLog2Scale() float32 {
-	if x != nil {
-		return x.Log2Scale
-	}
-	return 0
-}
-
-// The point a·x + b·z of a curve. It is outside a NormBall where its centred sum exceeds the threshold.
-type CurvePoint struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	A             float32                `protobuf:"fixed32,1,opt,name=a,proto3" json:"a,omitempty"`
-	B             float32                `protobuf:"fixed32,2,opt,name=b,proto3" json:"b,omitempty"`
-	Threshold     float32                `protobuf:"fixed32,3,opt,name=threshold,proto3" json:"threshold,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *CurvePoint) Reset() {
-	*x = CurvePoint{}
-	mi := &file_mehler_v1_set_proto_msgTypes[16]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *CurvePoint) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*CurvePoint) ProtoMessage() {}
-
-func (x *CurvePoint) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[16]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use CurvePoint.ProtoReflect.Descriptor instead.
-func (*CurvePoint) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{16}
-}
-
-func (x *CurvePoint) GetA() float32 {
-	if x != nil {
-		return x.A
-	}
-	return 0
-}
-
-func (x *CurvePoint) GetB() float32 {
+func (x *Quadric) GetB() []float64 {
 	if x != nil {
 		return x.B
 	}
-	return 0
+	return nil
 }
 
-func (x *CurvePoint) GetThreshold() float32 {
-	if x != nil {
-		return x.Threshold
+func (x *Quadric) GetC() float64 {
+	if x != nil && x.C != nil {
+		return *x.C
 	}
 	return 0
 }
 
-type Partition struct {
+type SetList struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
+	Sets          []*Set                 `protobuf:"bytes,1,rep,name=sets,proto3" json:"sets,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetList) Reset() {
+	*x = SetList{}
+	mi := &file_mehler_v1_set_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetList) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetList) ProtoMessage() {}
+
+func (x *SetList) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_set_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetList.ProtoReflect.Descriptor instead.
+func (*SetList) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *SetList) GetSets() []*Set {
+	if x != nil {
+		return x.Sets
+	}
+	return nil
+}
+
+// Gives every point one of several labels, which count from 1.
+type Partition struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Kind:
+	//
+	//	*Partition_Argmax
+	//	*Partition_Sets
+	//	*Partition_Plurality
+	Kind          isPartition_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Partition) Reset() {
 	*x = Partition{}
-	mi := &file_mehler_v1_set_proto_msgTypes[17]
+	mi := &file_mehler_v1_set_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1270,7 +1048,7 @@ func (x *Partition) String() string {
 func (*Partition) ProtoMessage() {}
 
 func (x *Partition) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[17]
+	mi := &file_mehler_v1_set_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1283,14 +1061,171 @@ func (x *Partition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Partition.ProtoReflect.Descriptor instead.
 func (*Partition) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{17}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Partition) GetKind() isPartition_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return nil
+}
+
+func (x *Partition) GetArgmax() *Argmax {
+	if x != nil {
+		if x, ok := x.Kind.(*Partition_Argmax); ok {
+			return x.Argmax
+		}
+	}
+	return nil
+}
+
+func (x *Partition) GetSets() *SetList {
+	if x != nil {
+		if x, ok := x.Kind.(*Partition_Sets); ok {
+			return x.Sets
+		}
+	}
+	return nil
+}
+
+func (x *Partition) GetPlurality() *Plurality {
+	if x != nil {
+		if x, ok := x.Kind.(*Partition_Plurality); ok {
+			return x.Plurality
+		}
+	}
+	return nil
+}
+
+type isPartition_Kind interface {
+	isPartition_Kind()
+}
+
+type Partition_Argmax struct {
+	Argmax *Argmax `protobuf:"bytes,1,opt,name=argmax,proto3,oneof"`
+}
+
+type Partition_Sets struct {
+	// A point's label is the first of these sets that holds it. The points in none have one more label.
+	Sets *SetList `protobuf:"bytes,2,opt,name=sets,proto3,oneof"`
+}
+
+type Partition_Plurality struct {
+	Plurality *Plurality `protobuf:"bytes,3,opt,name=plurality,proto3,oneof"`
+}
+
+func (*Partition_Argmax) isPartition_Kind() {}
+
+func (*Partition_Sets) isPartition_Kind() {}
+
+func (*Partition_Plurality) isPartition_Kind() {}
+
+// A point's label is the row where a x + b is largest, or the first such row.
+type Argmax struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	A     *Matrix                `protobuf:"bytes,1,opt,name=a,proto3" json:"a,omitempty"`
+	// 0 by default.
+	B             []float64 `protobuf:"fixed64,2,rep,packed,name=b,proto3" json:"b,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Argmax) Reset() {
+	*x = Argmax{}
+	mi := &file_mehler_v1_set_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Argmax) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Argmax) ProtoMessage() {}
+
+func (x *Argmax) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_set_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Argmax.ProtoReflect.Descriptor instead.
+func (*Argmax) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Argmax) GetA() *Matrix {
+	if x != nil {
+		return x.A
+	}
+	return nil
+}
+
+func (x *Argmax) GetB() []float64 {
+	if x != nil {
+		return x.B
+	}
+	return nil
+}
+
+// The winner of an election with many voters: the largest of the first coordinates.
+type Plurality struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The number of those coordinates; the dimension by default.
+	Candidates    *uint64 `protobuf:"varint,1,opt,name=candidates,proto3,oneof" json:"candidates,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Plurality) Reset() {
+	*x = Plurality{}
+	mi := &file_mehler_v1_set_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Plurality) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Plurality) ProtoMessage() {}
+
+func (x *Plurality) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_set_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Plurality.ProtoReflect.Descriptor instead.
+func (*Plurality) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Plurality) GetCandidates() uint64 {
+	if x != nil && x.Candidates != nil {
+		return *x.Candidates
+	}
+	return 0
 }
 
 var File_mehler_v1_set_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_set_proto_rawDesc = "" +
 	"\n" +
-	"\x13mehler/v1/set.proto\x12\tmehler.v1\x1a\x16mehler/v1/arrays.proto\"\x83\x04\n" +
+	"\x13mehler/v1/set.proto\x12\tmehler.v1\x1a\x16mehler/v1/arrays.proto\"\x97\x06\n" +
 	"\x03Set\x124\n" +
 	"\thalfspace\x18\x01 \x01(\v2\x14.mehler.v1.HalfspaceH\x00R\thalfspace\x12%\n" +
 	"\x04slab\x18\x02 \x01(\v2\x0f.mehler.v1.SlabH\x00R\x04slab\x12%\n" +
@@ -1302,7 +1237,15 @@ const file_mehler_v1_set_proto_rawDesc = "" +
 	"\frandom_slabs\x18\b \x01(\v2\x16.mehler.v1.RandomSlabsH\x00R\vrandomSlabs\x12J\n" +
 	"\x11random_halfspaces\x18\t \x01(\v2\x1b.mehler.v1.RandomHalfspacesH\x00R\x10randomHalfspaces\x12;\n" +
 	"\fsign_product\x18\n" +
-	" \x01(\v2\x16.mehler.v1.SignProductH\x00R\vsignProductB\x06\n" +
+	" \x01(\v2\x16.mehler.v1.SignProductH\x00R\vsignProduct\x12.\n" +
+	"\aquadric\x18\v \x01(\v2\x12.mehler.v1.QuadricH\x00R\aquadric\x128\n" +
+	"\fintersection\x18\f \x01(\v2\x12.mehler.v1.SetListH\x00R\fintersection\x12*\n" +
+	"\x05union\x18\r \x01(\v2\x12.mehler.v1.SetListH\x00R\x05union\x120\n" +
+	"\n" +
+	"complement\x18\x0e \x01(\v2\x0e.mehler.v1.SetH\x00R\n" +
+	"complement\x12\x14\n" +
+	"\x04expr\x18\x0f \x01(\tH\x00R\x04expr\x124\n" +
+	"\tpartition\x18\x10 \x01(\v2\x14.mehler.v1.PartitionH\x00R\tpartitionB\x06\n" +
 	"\x04kind\"\x7f\n" +
 	"\tHalfspace\x12\x16\n" +
 	"\x06normal\x18\x01 \x03(\x01R\x06normal\x12!\n" +
@@ -1362,37 +1305,27 @@ const file_mehler_v1_set_proto_rawDesc = "" +
 	"_threshold\"2\n" +
 	"\vSignProduct\x12\x19\n" +
 	"\x05count\x18\x01 \x01(\x04H\x00R\x05count\x88\x01\x01B\b\n" +
-	"\x06_count\"p\n" +
-	"\x05Shape\x12+\n" +
-	"\x06facets\x18\x01 \x01(\v2\x11.mehler.v1.FacetsH\x00R\x06facets\x122\n" +
-	"\tnorm_ball\x18\x02 \x01(\v2\x13.mehler.v1.NormBallH\x00R\bnormBallB\x06\n" +
-	"\x04kind\"\xd5\x01\n" +
-	"\x06Facets\x12\x14\n" +
-	"\x05count\x18\x01 \x01(\x04R\x05count\x12\x14\n" +
-	"\x05lower\x18\x02 \x03(\x01R\x05lower\x12\x14\n" +
-	"\x05upper\x18\x03 \x03(\x01R\x05upper\x12\x16\n" +
-	"\x06parity\x18\x04 \x01(\bR\x06parity\x122\n" +
-	"\x06listed\x18\x05 \x01(\v2\x18.mehler.v1.ListedNormalsH\x00R\x06listed\x122\n" +
-	"\x06random\x18\x06 \x01(\v2\x18.mehler.v1.RandomNormalsH\x00R\x06randomB\t\n" +
-	"\anormals\";\n" +
-	"\rListedNormals\x12\x12\n" +
-	"\x04rank\x18\x01 \x01(\x04R\x04rank\x12\x16\n" +
-	"\x06values\x18\x02 \x03(\x02R\x06values\"5\n" +
-	"\rRandomNormals\x12\x10\n" +
-	"\x03dim\x18\x01 \x01(\x04R\x03dim\x12\x12\n" +
-	"\x04seed\x18\x02 \x01(\x04R\x04seed\"a\n" +
-	"\bNormBall\x12\x10\n" +
-	"\x03dim\x18\x01 \x01(\x04R\x03dim\x12\f\n" +
-	"\x01p\x18\x02 \x01(\x01R\x01p\x12\x16\n" +
-	"\x06radius\x18\x03 \x01(\x01R\x06radius\x12\x1d\n" +
+	"\x06_count\"Q\n" +
+	"\aQuadric\x12\x1f\n" +
+	"\x01q\x18\x01 \x01(\v2\x11.mehler.v1.MatrixR\x01q\x12\f\n" +
+	"\x01b\x18\x02 \x03(\x01R\x01b\x12\x11\n" +
+	"\x01c\x18\x03 \x01(\x01H\x00R\x01c\x88\x01\x01B\x04\n" +
+	"\x02_c\"-\n" +
+	"\aSetList\x12\"\n" +
+	"\x04sets\x18\x01 \x03(\v2\x0e.mehler.v1.SetR\x04sets\"\xa0\x01\n" +
+	"\tPartition\x12+\n" +
+	"\x06argmax\x18\x01 \x01(\v2\x11.mehler.v1.ArgmaxH\x00R\x06argmax\x12(\n" +
+	"\x04sets\x18\x02 \x01(\v2\x12.mehler.v1.SetListH\x00R\x04sets\x124\n" +
+	"\tplurality\x18\x03 \x01(\v2\x14.mehler.v1.PluralityH\x00R\tpluralityB\x06\n" +
+	"\x04kind\"7\n" +
+	"\x06Argmax\x12\x1f\n" +
+	"\x01a\x18\x01 \x01(\v2\x11.mehler.v1.MatrixR\x01a\x12\f\n" +
+	"\x01b\x18\x02 \x03(\x01R\x01b\"?\n" +
+	"\tPlurality\x12#\n" +
 	"\n" +
-	"log2_scale\x18\x04 \x01(\x02R\tlog2Scale\"F\n" +
-	"\n" +
-	"CurvePoint\x12\f\n" +
-	"\x01a\x18\x01 \x01(\x02R\x01a\x12\f\n" +
-	"\x01b\x18\x02 \x01(\x02R\x01b\x12\x1c\n" +
-	"\tthreshold\x18\x03 \x01(\x02R\tthreshold\"\v\n" +
-	"\tPartitionB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
+	"candidates\x18\x01 \x01(\x04H\x00R\n" +
+	"candidates\x88\x01\x01B\r\n" +
+	"\v_candidatesB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
 
 var (
 	file_mehler_v1_set_proto_rawDescOnce sync.Once
@@ -1406,7 +1339,7 @@ func file_mehler_v1_set_proto_rawDescGZIP() []byte {
 	return file_mehler_v1_set_proto_rawDescData
 }
 
-var file_mehler_v1_set_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_mehler_v1_set_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_mehler_v1_set_proto_goTypes = []any{
 	(*Set)(nil),              // 0: mehler.v1.Set
 	(*Halfspace)(nil),        // 1: mehler.v1.Halfspace
@@ -1419,14 +1352,12 @@ var file_mehler_v1_set_proto_goTypes = []any{
 	(*RandomSlabs)(nil),      // 8: mehler.v1.RandomSlabs
 	(*RandomHalfspaces)(nil), // 9: mehler.v1.RandomHalfspaces
 	(*SignProduct)(nil),      // 10: mehler.v1.SignProduct
-	(*Shape)(nil),            // 11: mehler.v1.Shape
-	(*Facets)(nil),           // 12: mehler.v1.Facets
-	(*ListedNormals)(nil),    // 13: mehler.v1.ListedNormals
-	(*RandomNormals)(nil),    // 14: mehler.v1.RandomNormals
-	(*NormBall)(nil),         // 15: mehler.v1.NormBall
-	(*CurvePoint)(nil),       // 16: mehler.v1.CurvePoint
-	(*Partition)(nil),        // 17: mehler.v1.Partition
-	(*Matrix)(nil),           // 18: mehler.v1.Matrix
+	(*Quadric)(nil),          // 11: mehler.v1.Quadric
+	(*SetList)(nil),          // 12: mehler.v1.SetList
+	(*Partition)(nil),        // 13: mehler.v1.Partition
+	(*Argmax)(nil),           // 14: mehler.v1.Argmax
+	(*Plurality)(nil),        // 15: mehler.v1.Plurality
+	(*Matrix)(nil),           // 16: mehler.v1.Matrix
 }
 var file_mehler_v1_set_proto_depIdxs = []int32{
 	1,  // 0: mehler.v1.Set.halfspace:type_name -> mehler.v1.Halfspace
@@ -1439,16 +1370,23 @@ var file_mehler_v1_set_proto_depIdxs = []int32{
 	8,  // 7: mehler.v1.Set.random_slabs:type_name -> mehler.v1.RandomSlabs
 	9,  // 8: mehler.v1.Set.random_halfspaces:type_name -> mehler.v1.RandomHalfspaces
 	10, // 9: mehler.v1.Set.sign_product:type_name -> mehler.v1.SignProduct
-	18, // 10: mehler.v1.Polytope.a:type_name -> mehler.v1.Matrix
-	12, // 11: mehler.v1.Shape.facets:type_name -> mehler.v1.Facets
-	15, // 12: mehler.v1.Shape.norm_ball:type_name -> mehler.v1.NormBall
-	13, // 13: mehler.v1.Facets.listed:type_name -> mehler.v1.ListedNormals
-	14, // 14: mehler.v1.Facets.random:type_name -> mehler.v1.RandomNormals
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	11, // 10: mehler.v1.Set.quadric:type_name -> mehler.v1.Quadric
+	12, // 11: mehler.v1.Set.intersection:type_name -> mehler.v1.SetList
+	12, // 12: mehler.v1.Set.union:type_name -> mehler.v1.SetList
+	0,  // 13: mehler.v1.Set.complement:type_name -> mehler.v1.Set
+	13, // 14: mehler.v1.Set.partition:type_name -> mehler.v1.Partition
+	16, // 15: mehler.v1.Polytope.a:type_name -> mehler.v1.Matrix
+	16, // 16: mehler.v1.Quadric.q:type_name -> mehler.v1.Matrix
+	0,  // 17: mehler.v1.SetList.sets:type_name -> mehler.v1.Set
+	14, // 18: mehler.v1.Partition.argmax:type_name -> mehler.v1.Argmax
+	12, // 19: mehler.v1.Partition.sets:type_name -> mehler.v1.SetList
+	15, // 20: mehler.v1.Partition.plurality:type_name -> mehler.v1.Plurality
+	16, // 21: mehler.v1.Argmax.a:type_name -> mehler.v1.Matrix
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_set_proto_init() }
@@ -1468,6 +1406,12 @@ func file_mehler_v1_set_proto_init() {
 		(*Set_RandomSlabs)(nil),
 		(*Set_RandomHalfspaces)(nil),
 		(*Set_SignProduct)(nil),
+		(*Set_Quadric)(nil),
+		(*Set_Intersection)(nil),
+		(*Set_Union)(nil),
+		(*Set_Complement)(nil),
+		(*Set_Expr)(nil),
+		(*Set_Partition)(nil),
 	}
 	file_mehler_v1_set_proto_msgTypes[1].OneofWrappers = []any{}
 	file_mehler_v1_set_proto_msgTypes[2].OneofWrappers = []any{}
@@ -1477,21 +1421,20 @@ func file_mehler_v1_set_proto_init() {
 	file_mehler_v1_set_proto_msgTypes[8].OneofWrappers = []any{}
 	file_mehler_v1_set_proto_msgTypes[9].OneofWrappers = []any{}
 	file_mehler_v1_set_proto_msgTypes[10].OneofWrappers = []any{}
-	file_mehler_v1_set_proto_msgTypes[11].OneofWrappers = []any{
-		(*Shape_Facets)(nil),
-		(*Shape_NormBall)(nil),
+	file_mehler_v1_set_proto_msgTypes[11].OneofWrappers = []any{}
+	file_mehler_v1_set_proto_msgTypes[13].OneofWrappers = []any{
+		(*Partition_Argmax)(nil),
+		(*Partition_Sets)(nil),
+		(*Partition_Plurality)(nil),
 	}
-	file_mehler_v1_set_proto_msgTypes[12].OneofWrappers = []any{
-		(*Facets_Listed)(nil),
-		(*Facets_Random)(nil),
-	}
+	file_mehler_v1_set_proto_msgTypes[15].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mehler_v1_set_proto_rawDesc), len(file_mehler_v1_set_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   18,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -407,7 +407,7 @@ var File_mehler_v1_stability_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_stability_proto_rawDesc = "" +
 	"\n" +
-	"\x19mehler/v1/stability.proto\x12\tmehler.v1\x1a\x13mehler/v1/set.proto\"0\n" +
+	"\x19mehler/v1/stability.proto\x12\tmehler.v1\x1a\x15mehler/v1/shape.proto\"0\n" +
 	"\x0eNoiseStability\x12\x10\n" +
 	"\x03rho\x18\x01 \x03(\x01R\x03rho\x12\f\n" +
 	"\x01t\x18\x02 \x03(\x01R\x01t\"\x9b\x03\n" +
@@ -478,7 +478,7 @@ func file_mehler_v1_stability_proto_init() {
 	if File_mehler_v1_stability_proto != nil {
 		return
 	}
-	file_mehler_v1_set_proto_init()
+	file_mehler_v1_shape_proto_init()
 	file_mehler_v1_stability_proto_msgTypes[1].OneofWrappers = []any{
 		(*StabilityPlan_Planes)(nil),
 		(*StabilityPlan_Chunks)(nil),

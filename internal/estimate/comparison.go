@@ -1,0 +1,188 @@
+package estimate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mehler-mc/mehler/internal/tally"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Difference names the estimate of a set's value minus the baseline's.
+const Difference = "difference"
+
+// Comparison tallies the same quantities for each of a job's sets, and reports them with their paired differences
+// from the baseline. It serves a lone set too.
+//
+// Its values come first in the tally's layout. A unit writes each set's quantities at Index, and then calls Pair.
+type Comparison struct {
+	Roster *pb.Roster
+	// Quantities is the number of values that a unit yields for each set.
+	Quantities int
+}
+
+// Index is the place of a set's quantity among a unit's values.
+func (c Comparison) Index(set, quantity int) int { return set*c.Quantities + quantity }
+
+// pairIndex is the place of a difference. That of its absolute value follows it.
+func (c Comparison) pairIndex(set, quantity int) int {
+	if set > int(c.Roster.GetBaseline()) {
+		set--
+	}
+	return c.Index(len(c.Roster.Names), 0) + 2*c.Index(set, quantity)
+}
+
+// Values is the number of values that the comparison takes in the layout.
+func (c Comparison) Values() int {
+	if c.Roster.Baseline == nil {
+		return c.Index(len(c.Roster.Names), 0)
+	}
+	return c.pairIndex(len(c.Roster.Names), 0)
+}
+
+// Others lists the sets that have a difference from the baseline.
+func (c Comparison) Others() []int {
+	var others []int
+	for set := range c.Roster.Names {
+		if c.Roster.Baseline != nil && set != int(*c.Roster.Baseline) {
+			others = append(others, set)
+		}
+	}
+	return others
+}
+
+// Pair completes a unit's values with the differences.
+func (c Comparison) Pair(values []float64) {
+	if c.Roster.Baseline == nil {
+		return
+	}
+	baseline := int(*c.Roster.Baseline)
+	for set := range c.Roster.Names {
+		if set == baseline {
+			continue
+		}
+		own, pairs := values[c.Index(set, 0):], values[c.pairIndex(set, 0):]
+		for i, base := range values[c.Index(baseline, 0):][:c.Quantities] {
+			pairs[2*i], pairs[2*i+1] = own[i]-base, math.Abs(own[i]-base)
+		}
+	}
+}
+
+// Quantity says what one of a unit's values stands for.
+type Quantity struct {
+	Index int
+	// Name and At label each set's estimate. Difference names the differences; without it there are none.
+	Name, Difference string
+	At               []*pb.Coordinate
+	// Whole is the most that a unit's value can be, if it is a count of hits; the estimate is then of a probability.
+	// It is 0 for a real value, whose mean is estimated.
+	Whole float64
+	// Step is that of Shares or Values, in the terms of the unit's values. It is 1 by default.
+	Step float64
+	// The estimates are of Scale·x + Shift for that probability or mean x. Scale is 1 by default.
+	Scale, Shift float64
+	// Known has an entry for each set, or none. Its figures are those of x.
+	Known []Known
+}
+
+// Known is what a plan knows about one set's quantity.
+type Known struct {
+	Bias  float64
+	Exact *float64
+	// Certain tells that the quantity provably has no variance.
+	Certain bool
+}
+
+func (q Quantity) known(set int) Known {
+	if q.Known == nil {
+		return Known{}
+	}
+	return q.Known[set]
+}
+
+func orOne(x float64) float64 {
+	if x == 0 {
+		return 1
+	}
+	return x
+}
+
+// Report returns each set's estimate of a quantity, and then the differences.
+func (c Comparison) Report(totals tally.Totals, q Quantity) []Estimate {
+	var estimates []Estimate
+	for set := range c.Roster.Names {
+		estimates = append(estimates, c.Estimate(totals, q, set))
+	}
+	for _, set := range c.Others() {
+		if q.Difference != "" {
+			estimates = append(estimates, c.Difference(totals, q, set))
+		}
+	}
+	return estimates
+}
+
+// At puts a set's name, if it has one, before other coordinates.
+func (c Comparison) At(set int, at ...*pb.Coordinate) []*pb.Coordinate {
+	if c.Roster.Names[set] == "" {
+		return at
+	}
+	return slices.Concat([]*pb.Coordinate{Label("set", c.Roster.Names[set])}, at)
+}
+
+// Estimate returns one set's estimate of a quantity.
+func (c Comparison) Estimate(totals tally.Totals, q Quantity, set int) Estimate {
+	known := q.known(set)
+	v := q.values(totals, c.Index(set, q.Index), known.Bias)
+	e := Mean(v)
+	if known.Certain {
+		e = Certain(v.Mean)
+	} else if q.Whole > 0 {
+		e = Proportion(Shares(v))
+	}
+	e.Exact = known.Exact
+	return e.Affine(orOne(q.Scale), q.Shift).Named(q.Name, c.At(set, q.At...)...)
+}
+
+func (q Quantity) values(totals tally.Totals, index int, bias float64) Values {
+	whole := orOne(q.Whole)
+	return Values{
+		Units: totals.Units(), Mean: totals.Mean(index) / whole, Variance: totals.Variance(index) / whole / whole,
+		Step: orOne(q.Step) / whole, Bias: bias,
+	}
+}
+
+// Difference returns the estimate of one of the Others' quantity minus the baseline's.
+func (c Comparison) Difference(totals tally.Totals, q Quantity, set int) Estimate {
+	own, base, index := q.known(set), q.known(int(c.Roster.GetBaseline())), c.pairIndex(set, q.Index)
+	v := q.values(totals, index, own.Bias+base.Bias)
+	e := Mean(v)
+	switch {
+	case c.Roster.SameAsBaseline[set]:
+		e = Certain(0)
+	case own.Certain && base.Certain:
+		e = Certain(v.Mean)
+	case q.Whole > 0:
+		e = differenceOfShares(v, q.values(totals, index+1, 0))
+	}
+	if own.Exact != nil && base.Exact != nil {
+		e.Exact = new(*own.Exact - *base.Exact)
+	}
+	return e.Affine(orOne(q.Scale), 0).Named(q.Difference, c.At(set, q.At...)...)
+}
+
+// differenceOfShares takes the moments of a difference and of its absolute value. Nearby sets seldom differ, and until
+// enough units have shown a gap the variance cannot be trusted. The gains and the losses are then each bounded exactly.
+func differenceOfShares(signed, size Values) Estimate {
+	n := float64(max(1, size.Units))
+	if size.Mean > 0 && (n-minUnits)*size.Mean*size.Mean > minHits*size.Variance {
+		return Mean(signed).Between(-1, 1)
+	}
+	gains := bounded(Shares{Mean: min(1, max(0, size.Mean+signed.Mean)/2)}, n)
+	losses := bounded(Shares{Mean: min(1, max(0, size.Mean-signed.Mean)/2)}, n)
+	return Estimate{Value: signed.Mean, Sampling: gains.Sampling + losses.Sampling, Bias: signed.Bias, Interval: func(level *Level) (float64, float64) {
+		each := &Level{Confidence: (1 + level.Confidence) / 2}
+		leastGain, mostGain := gains.Interval(each)
+		leastLoss, mostLoss := losses.Interval(each)
+		return leastGain - mostLoss - signed.Bias, mostGain - leastLoss + signed.Bias
+	}}.Between(-1, 1)
+}

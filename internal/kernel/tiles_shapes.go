@@ -1,0 +1,71 @@
+package kernel
+
+// Broken returns a bit for each column that has an entry outside its row's bounds, or with parity an odd number of them.
+func Broken(rows, lower, upper []float32, parity bool) uint64 {
+	return activeTiles.broken(rows[:len(lower)*SumColumns], lower, upper[:len(lower)], parity)
+}
+
+func brokenGo(rows, lower, upper []float32, parity bool) (mask uint64) {
+	for i, y := range rows {
+		switch row, bit := i/SumColumns, uint64(1)<<(i%SumColumns); {
+		case !(y > upper[row] || lower[row] > y):
+		case parity:
+			mask ^= bit
+		default:
+			mask |= bit
+		}
+	}
+	return mask
+}
+
+// AddQuadratic adds shift plus each column's Σ (squares[i]·y² + slopes[i]·y) over the rows i to sums, which is one row.
+func AddQuadratic(sums, rows, squares, slopes []float32, shift float32) {
+	activeTiles.addQuadratic(sums[:SumColumns], rows[:len(squares)*SumColumns], squares, slopes[:len(squares)], shift)
+}
+
+func addQuadraticGo(sums, rows, squares, slopes []float32, shift float32) {
+	for column := range sums {
+		sum := shift
+		for row, square := range squares {
+			y := rows[row*SumColumns+column]
+			sum = fma(fma(y, square, slopes[row]), y, sum)
+		}
+		sums[column] += sum
+	}
+}
+
+// ClipLines narrows each column's interval from low to high to the t for which every t·y is within its row's bounds.
+func ClipLines(low, high, rows, lower, upper []float32) {
+	activeTiles.clipLines(low[:SumColumns], high[:SumColumns], rows[:len(lower)*SumColumns], lower, upper[:len(lower)])
+}
+
+func clipLinesGo(low, high, rows, lower, upper []float32) {
+	for i, y := range rows {
+		row, column := i/SumColumns, i%SumColumns
+		inverse := 1 / y
+		from, to := float32(lower[row]*inverse), float32(upper[row]*inverse)
+		if negative(y) {
+			from, to = to, from
+		}
+		// A bound of 0 at y = 0 gives NaN, which rightly changes nothing.
+		if from > low[column] {
+			low[column] = from
+		}
+		if to < high[column] {
+			high[column] = to
+		}
+	}
+}
+
+// ToPanels rearranges the first rows of a matrix, which are width long, as the right factor of MulPanels.
+func ToPanels(panels, rows []float32, width int) {
+	depth := len(panels) / width
+	for column := 0; column < width; column += PanelColumns {
+		panel := panels[column*depth:]
+		for row := range depth {
+			// Going through a local value keeps this a few moves and not a call.
+			piece := [PanelColumns]float32(rows[row*width+column:])
+			*(*[PanelColumns]float32)(panel[row*PanelColumns:]) = piece
+		}
+	}
+}

@@ -1,0 +1,40 @@
+// Package sets holds the subsets and partitions of R^n that jobs name, and what each can do fast.
+//
+// # Planning
+//
+// Check reads a job's dim, gaussian, set, sets and baseline (list Subjects in the method's traits) and returns a Subject.
+// A method's Normalize needs no more. Its Plan goes on to ask the subject for one of these views:
+//
+//   - Scene: all the sets as Shapes in their joint span. Store it in the plan. The job's Gaussian is folded in, so a
+//     shape is a set of standard Gaussian points z in R^Dim. The shapes read the first Rank coordinates, and if the scene
+//     is Radial also the length of the other Dim − Rank. A lone Euclidean ball has rank 0.
+//   - Frame and Lift: the map from a scene's coordinates back to the user's.
+//   - Linear: one set as lower ≤ A z ≤ upper in float64, or the complement of that.
+//   - Sampler: float64 points in the user's coordinates, with their labels.
+//
+// Bias, ExactMeasure, Constant and Symmetric describe a shape. With the scene's Roster, estimate.Comparison reports each
+// set's estimates and their differences from the baseline.
+//
+// # Membership
+//
+// A Labeller serves every scene; CostOfLabelling gives its time and memory. Each thread takes Tiles from it. A tile holds
+// TileWidth points as a row for each coordinate. Draw fills it, or write its Coordinates and Excess and call Project.
+// Label then gives a bit mask for each shape and label. Projections are linear, so Scale and Curves.At make new points
+// from projected ones with no matrix product.
+//
+// # Structure
+//
+// Planning simplifies: parallel facets merge, an intersection of facet sets becomes one or two, a union is the
+// complement of an intersection, and an expr that states a known set becomes that set. Take off a complement with
+// Uncomplemented, and then ask:
+//
+//   - Polyhedron: the shape is an intersection of Facets. A Cutter finds the arcs that they cut from random planes.
+//   - HasLines: each line through the origin meets the shape in an interval, which Tile.Lines finds.
+//   - A lone NormBall can be sampled by partial sums of its norm, with a Chunker.
+//
+// # A new kind of set
+//
+// It needs a case in checker.kind, whose builder returns a region: a Shape and the directions that it reads
+// (planner.coordinates gives the user's own). Then it needs a case in directionsField, Tile.decider, region.label, Bias and
+// shapeSeconds. A decider may fail.
+package sets

@@ -1,0 +1,102 @@
+package expr
+
+import (
+	"math"
+
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Bound is a condition that compares a term with a number.
+type Bound struct {
+	Term  *pb.Term
+	Limit float64
+	// Above tells that the term must exceed the limit, and not stay below it.
+	Above bool
+}
+
+// AsBound reads a comparison with a number, and moves to that side what it can. It ignores whether equality counts.
+func AsBound(t *pb.Term) (b Bound, ok bool) {
+	if t.Op != pb.Term_OP_LESS && t.Op != pb.Term_OP_AT_MOST {
+		return b, false
+	}
+	if b.Term, b.Limit, b.Above, ok = withNumber(t); !ok {
+		return b, false
+	}
+	for b.peel() {
+	}
+	return b, !math.IsNaN(b.Limit)
+}
+
+// withNumber splits a term with two operands, of which one is a number.
+func withNumber(t *pb.Term) (other *pb.Term, x float64, numberFirst, ok bool) {
+	if len(t.Operands) != 2 {
+		return nil, 0, false, false
+	}
+	if x, ok = number(t.Operands[0]); ok {
+		return t.Operands[1], x, true, true
+	}
+	x, ok = number(t.Operands[1])
+	return t.Operands[0], x, false, ok
+}
+
+func (b *Bound) peel() bool {
+	op := b.Term.Op
+	inner, x, numberFirst, ok := withNumber(b.Term)
+	if op == pb.Term_OP_SQRT {
+		op, inner, x, ok = pb.Term_OP_POWER, b.Term.Operands[0], 0.5, true
+	}
+	switch {
+	case !ok || math.IsInf(x, 0):
+		return false
+	case op == pb.Term_OP_ADD:
+		b.Limit -= x
+	case op == pb.Term_OP_SUBTRACT && numberFirst:
+		b.Limit, b.Above = x-b.Limit, !b.Above
+	case op == pb.Term_OP_SUBTRACT:
+		b.Limit += x
+	case op == pb.Term_OP_MULTIPLY && x != 0:
+		b.Limit, b.Above = b.Limit/x, b.Above != (x < 0)
+	case op == pb.Term_OP_DIVIDE && x != 0 && !numberFirst:
+		b.Limit, b.Above = b.Limit*x, b.Above != (x < 0)
+	case op == pb.Term_OP_POWER && x > 0 && b.Limit > 0 && nonNegative(inner):
+		b.Limit = math.Pow(b.Limit, 1/x)
+	default:
+		return false
+	}
+	b.Term = inner
+	return true
+}
+
+func nonNegative(t *pb.Term) bool {
+	if isFold(t) {
+		t = t.Operands[0]
+	}
+	_, _, ok := absolutePower(t)
+	return ok
+}
+
+// absolutePower reads |base|^p.
+func absolutePower(t *pb.Term) (base *pb.Term, p float64, ok bool) {
+	p = 1
+	if t.Op == pb.Term_OP_POWER {
+		t, p = t.Operands[0], t.Operands[1].Values[0]
+	}
+	if t.Op == pb.Term_OP_ABS {
+		return t.Operands[0], p, p > 0
+	}
+	return t, p, p > 0 && math.Mod(p, 2) == 0
+}
+
+// Norm tells whether the bound is one on the ℓp norm of all of a point's coordinates.
+func (b Bound) Norm(dim int) (p, radius float64, ok bool) {
+	if !isFold(b.Term) || b.Limit < 0 {
+		return 0, 0, false
+	}
+	base, p, ok := absolutePower(b.Term.Operands[0])
+	if radius = math.Pow(b.Limit, 1/p); b.Term.Op == pb.Term_OP_MAX {
+		p = math.Inf(1)
+	} else if b.Term.Op != pb.Term_OP_ADD {
+		return 0, 0, false
+	}
+	return p, radius, ok && base.Op == pb.Term_OP_INPUT && int(base.Length) == dim
+}

@@ -1,0 +1,81 @@
+package sets
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Frame returns the map from the scene's coordinates to the user's. It can be as large as rank × dim, and another
+// processor might choose another scene, so store it with the scene, and only where it is needed.
+func (s *Subject) Frame() (*pb.Frame, error) {
+	if _, err := s.Scene(); err != nil {
+		return nil, err
+	}
+	p, placed := s.planner, s.placed
+	frame := &pb.Frame{Dim: uint64(p.Dim)}
+	var basis [][]float64
+	if placed.random != nil {
+		if !p.affordable(placed.rank, placed.rank) {
+			return nil, p.err
+		}
+		basis = randomBasis(placed.random, placed.rank)
+	}
+	for _, d := range placed.oblique {
+		basis = append(basis, d.unit())
+	}
+	orthonormalise(basis)
+
+	var varying []uint32
+	for i := range p.Dim {
+		if p.Independent() && p.Axis(i) >= 0 {
+			varying = append(varying, uint32(i))
+		}
+	}
+	for j := range min(placed.rank-len(basis), p.Rank) {
+		if p.Independent() {
+			i := varying[placed.axis(j)]
+			frame.Axes, frame.Scales = append(frame.Axes, i), append(frame.Scales, p.Sigma(int(i)))
+			continue
+		}
+		for _, row := range p.Rows {
+			frame.Columns = append(frame.Columns, row[placed.axis(j)])
+		}
+	}
+	for _, z := range basis {
+		frame.Columns = append(frame.Columns, p.push(make([]float64, p.Dim), z)...)
+	}
+	return frame, nil
+}
+
+// push sets x to L·z, which is how far z moves the user's point from the mean.
+func (p *planner) push(x, z []float64) []float64 {
+	for i := range x {
+		switch {
+		case !p.Independent():
+			x[i] = floats.Dot(p.Rows[i], z[:p.Rank])
+		case p.Axis(i) >= 0:
+			x[i] = p.Sigma(i) * z[p.Axis(i)]
+		default:
+			x[i] = 0
+		}
+	}
+	return x
+}
+
+// Lift returns x − mean for the point with the given coordinates in a scene, and 0 in the dropped ones.
+// So it turns E f(z)·z into E f(x)·(x − mean), and for the standard Gaussian also a normal into a normal.
+func Lift(frame *pb.Frame, coordinates []float64) []float64 {
+	x := make([]float64, frame.Dim)
+	for j, axis := range frame.Axes {
+		x[axis] = frame.Scales[j] * coordinates[j]
+	}
+	j := len(frame.Axes)
+	for column := range slices.Chunk(frame.Columns, len(x)) {
+		floats.AddScaled(x, coordinates[j], column)
+		j++
+	}
+	return x
+}

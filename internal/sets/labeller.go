@@ -1,0 +1,192 @@
+package sets
+
+import (
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/rng"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// TileWidth is the number of points in a tile. Point i has bit i of a mask.
+const TileWidth = kernel.SumColumns
+
+// Labeller labels points by every shape of a scene. All threads share it.
+type Labeller struct {
+	scene       *pb.Scene
+	projections []projection
+	rows        int
+}
+
+// projection says where a tile keeps the projections on some directions.
+type projection struct {
+	*pb.Directions
+	firstRow int
+	matrix   *kernel.Matrix // nil for picked axes
+}
+
+func findProjection(projections []projection, d *pb.Directions) int {
+	return slices.IndexFunc(projections, func(p projection) bool { return p.Directions == d || proto.Equal(p.Directions, d) })
+}
+
+// layOut gives rows to the scene's coordinates, and then to each distinct list of other directions.
+func layOut(scene *pb.Scene) (projections []projection, rows int) {
+	rows = int(scene.Rank)
+	for _, shape := range scene.Shapes {
+		walk(shape, func(shape *pb.Shape) {
+			if d := directionsOf(shape); d.GetKind() != nil && findProjection(projections, d) < 0 {
+				projections = append(projections, projection{Directions: d, firstRow: rows})
+				if rows += int(d.Count); d.GetPicked() == nil {
+					rows += kernel.RoundUp(int(d.Count), kernel.TileRows) - int(d.Count)
+				}
+			}
+		})
+	}
+	return projections, rows
+}
+
+// matrixOf returns nil for coordinate axes.
+func matrixOf(d *pb.Directions) *kernel.Matrix {
+	switch rank := Rank(d); kind := d.Kind.(type) {
+	case *pb.Directions_Listed:
+		return kernel.NewMatrix(int(d.Count), rank, func(i int, row []float32) { copy(row, kind.Listed.Values[i*rank:]) })
+	case *pb.Directions_Random:
+		return kernel.NewMatrix(int(d.Count), rank, randomRows(kind.Random, rank))
+	}
+	return nil
+}
+
+// NewLabeller takes a scene that CostOfLabelling accepts.
+func NewLabeller(scene *pb.Scene) *Labeller {
+	l := &Labeller{scene: scene}
+	l.projections, l.rows = layOut(scene)
+	for i, p := range l.projections {
+		l.projections[i].matrix = matrixOf(p.Directions)
+	}
+	return l
+}
+
+// Tile holds TileWidth points and their projections. It belongs to one thread.
+type Tile struct {
+	// Coordinates has a row for each of the scene's Rank coordinates.
+	Coordinates []float32
+	// Excess is each point's squared length in the dropped dimensions, less their number. Only a radial scene reads it.
+	Excess []float32
+
+	*Labeller
+	values   []float32 // the coordinates and then the projections
+	panels   []float32
+	deciders []decider
+	masks    [][]uint64
+	clippers map[*pb.Shape]clipper
+}
+
+// NewTile allocates a tile.
+func (l *Labeller) NewTile() *Tile {
+	values := make([]float32, l.rows*TileWidth)
+	return &Tile{Coordinates: values[:l.scene.Rank*TileWidth], Excess: make([]float32, TileWidth), Labeller: l, values: values}
+}
+
+func (l *Labeller) dropped() int { return int(l.scene.Dim - l.scene.Rank) }
+
+// Draw fills the tile with fresh Gaussian points. It draws their Excess only if the scene is radial.
+func (t *Tile) Draw(stream *rng.Stream) {
+	stream.Normals(t.Coordinates)
+	if t.scene.Radial {
+		stream.CentredChiSquares(t.Excess, t.dropped())
+	}
+	t.Project()
+}
+
+// Project brings the projections up to date with the coordinates.
+func (t *Tile) Project() {
+	packed := 0
+	for _, p := range t.projections {
+		dst := t.values[p.firstRow*TileWidth:]
+		for i, axis := range p.GetPicked().GetAxes() {
+			copy(dst[i*TileWidth:][:TileWidth], t.Coordinates[int(axis)*TileWidth:])
+		}
+		if p.matrix == nil {
+			continue
+		}
+		if t.panels == nil {
+			t.panels = make([]float32, len(t.Coordinates))
+		}
+		if packed != p.matrix.Columns() {
+			packed = p.matrix.Columns()
+			kernel.ToPanels(t.panels[:packed*TileWidth], t.Coordinates, TileWidth)
+		}
+		p.matrix.MulPanels(dst[:kernel.RoundUp(int(p.Count), kernel.TileRows)*TileWidth], 0, t.panels, TileWidth)
+	}
+}
+
+// Projections returns the rows that hold the projections on some of the scene's directions.
+// They stay in place, so ask once.
+func (t *Tile) Projections(d *pb.Directions) []float32 {
+	first := 0
+	if d.Kind != nil {
+		first = t.projections[findProjection(t.projections, d)].firstRow
+	}
+	return t.values[first*TileWidth:][:d.Count*TileWidth]
+}
+
+// Scale sets each point to that of another tile, or of the same, times its own factor.
+func (t *Tile) Scale(from *Tile, factors []float32) {
+	for i := 0; i < len(t.values); i += TileWidth {
+		kernel.Combine(kernel.OpMultiply, t.values[i:][:TileWidth], from.values[i:], factors)
+	}
+	dropped := float64(t.dropped())
+	for i := 0; i < TileWidth && t.scene.Radial; i++ {
+		square := float64(factors[i]) * float64(factors[i])
+		t.Excess[i] = float32(float64(square*(float64(from.Excess[i])+dropped)) - dropped)
+	}
+}
+
+// Label returns, for each shape and each of its labels, the mask of the points that have it.
+// The masks are valid until the next call.
+func (t *Tile) Label() ([][]uint64, error) {
+	if t.deciders == nil {
+		for _, shape := range t.scene.Shapes {
+			t.deciders, t.masks = append(t.deciders, t.decider(shape)), append(t.masks, make([]uint64, Labels(shape)))
+		}
+	}
+	for i, decide := range t.deciders {
+		if err := decide(t.masks[i]); err != nil {
+			return nil, err
+		}
+	}
+	return t.masks, nil
+}
+
+// Curves are TileWidth curves x·cos θ + z·sin θ through independent Gaussian points. They belong to one thread.
+type Curves struct {
+	X, Z *Tile
+	// Cross is x·z in the dropped dimensions, if the scene is radial.
+	Cross []float32
+}
+
+// NewCurves allocates two tiles.
+func (l *Labeller) NewCurves() *Curves {
+	return &Curves{l.NewTile(), l.NewTile(), make([]float32, TileWidth)}
+}
+
+// Draw takes fresh curves.
+func (c *Curves) Draw(stream *rng.Stream) {
+	stream.Normals(c.X.Coordinates)
+	stream.Normals(c.Z.Coordinates)
+	if c.X.scene.Radial {
+		drawGram(stream, c.X.Excess, c.Z.Excess, c.Cross, c.X.dropped())
+	}
+	c.X.Project()
+	c.Z.Project()
+}
+
+// At fills a third tile with the curves' points at one angle.
+func (c *Curves) At(dst *Tile, cos, sin float32) {
+	kernel.Mix(dst.values, c.X.values, c.Z.values, cos, sin)
+	if dst.scene.Radial {
+		mixGram(dst.Excess, c.X.Excess, c.Z.Excess, c.Cross, cos, sin)
+	}
+}

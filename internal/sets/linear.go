@@ -1,0 +1,66 @@
+package sets
+
+import pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+
+// Linear is the set lower ≤ A z ≤ upper of standard Gaussian points, or its complement, in float64.
+// The whole space is one constraint with no bounds, and the empty set one whose bounds are both −∞.
+type Linear struct {
+	Count int
+	// Rows holds the unit rows of A, all of one length. They may be dependent. It is nil if A is the identity.
+	Rows       [][]float64
+	Complement bool
+
+	lower, upper []float64
+}
+
+// Bounds returns those of one row. Either may be infinite.
+func (l *Linear) Bounds(row int) (lower, upper float64) {
+	r := intervalAt(l.lower, l.upper, row)
+	return r.lower, r.upper
+}
+
+// Linear returns one of the sets as linear constraints, or nil if it is not of that form or is too large to write out.
+func (s *Subject) Linear(set int) (*Linear, error) {
+	if err := s.build(); err != nil {
+		return nil, err
+	}
+	p, r := s.planner, s.regions[set]
+	l := &Linear{Complement: r.isComplement()}
+	if l.Complement {
+		r = r.parts[0]
+	}
+	if r.shape.GetIntersection() != nil {
+		entries := 0
+		for _, part := range r.parts {
+			if entries += part.count * p.dim(); part.polyhedral() == nil || entries > maxDenseEntries {
+				return nil, nil
+			}
+		}
+		r = p.joinOblique(r.parts)
+	}
+	f := r.polyhedral()
+	if f == nil || r.random != nil && r.count*min(r.count, p.Dim) > maxDenseEntries {
+		return nil, p.err
+	}
+	l.Count, l.lower, l.upper = r.count, f.Lower, f.Upper
+	switch {
+	case r.count == 1:
+	case r.random != nil:
+		l.Rows = bartlettRows(r.random, r.count)
+	default:
+		for _, d := range r.rows {
+			l.Rows = append(l.Rows, d.unit())
+		}
+	}
+	return l, p.err
+}
+
+func bartlettRows(n *pb.RandomNormals, count int) [][]float64 {
+	rows, row := make([][]float64, count), make([]float32, min(count, int(n.Dim)))
+	next := randomRows(n, len(row))
+	for i := range rows {
+		next(i, row)
+		rows[i] = directionOf(widen(row)).unit()
+	}
+	return rows
+}

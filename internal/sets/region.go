@@ -1,0 +1,205 @@
+package sets
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// region is a set of points z in float64, before it is placed in a scene. Its shape lacks the directions,
+// which are in forms, and the shapes that it combines, which are in parts.
+type region struct {
+	shape *pb.Shape
+	forms
+	parts []*region
+}
+
+// forms are unit vectors. With none of the lists, they are the first axes.
+type forms struct {
+	count  int
+	axes   []uint32
+	rows   []direction
+	random *pb.RandomNormals
+}
+
+// direction is the unit vector row/length.
+type direction struct {
+	row    []float64
+	length float64 // negative where the row is turned around
+}
+
+func directionOf(row []float64) direction { return direction{row, floats.Norm(row, 2)} }
+
+func onAxes(axes []uint32) forms {
+	for i, axis := range axes {
+		if int(axis) != i {
+			return forms{count: len(axes), axes: axes}
+		}
+	}
+	return forms{count: len(axes)}
+}
+
+func along(rows ...direction) forms { return forms{count: len(rows), rows: rows} }
+
+func (f forms) aligned() bool { return f.rows == nil && f.random == nil }
+
+func (f forms) axis(i int) int {
+	if f.axes == nil {
+		return i
+	}
+	return int(f.axes[i])
+}
+
+// project takes forms that are not random.
+func (f forms) project(z []float64) []float64 {
+	if f.axes == nil && f.rows == nil {
+		return z[:f.count]
+	}
+	y := make([]float64, f.count)
+	for i := range y {
+		if f.rows == nil {
+			y[i] = z[f.axes[i]]
+		} else {
+			y[i] = floats.Dot(f.rows[i].row, z) / f.rows[i].length
+		}
+	}
+	return y
+}
+
+// maxDenseEntries bounds the numbers that planning writes out for normals that were not given as a matrix.
+const maxDenseEntries = 1 << 25
+
+// dense writes out any forms as rows.
+func (p *planner) dense(f forms) []direction {
+	switch {
+	case f.rows != nil:
+		return f.rows
+	case f.random != nil:
+		return p.randomDirections(f)
+	}
+	rows := make([]direction, f.count)
+	for i := range rows {
+		rows[i] = direction{make([]float64, p.dim()), 1}
+		rows[i].row[f.axis(i)] = 1
+	}
+	return rows
+}
+
+// leaves visits the regions that have no parts.
+func (r *region) leaves(visit func(*region)) {
+	if r.parts == nil {
+		visit(r)
+	}
+	for _, part := range r.parts {
+		part.leaves(visit)
+	}
+}
+
+func (r *region) isComplement() bool {
+	_, ok := r.shape.Kind.(*pb.Shape_Complement)
+	return ok
+}
+
+// polyhedral returns the facets of a region that is the intersection of their halfspaces.
+func (r *region) polyhedral() *pb.Facets {
+	if f := r.shape.GetFacets(); f != nil && !f.Parity {
+		return f
+	}
+	return nil
+}
+
+func (r *region) not() *region {
+	if r.isComplement() {
+		return r.parts[0]
+	}
+	if f := r.shape.GetFacets(); f != nil && r.count == 1 {
+		switch only := intervalAt(f.Lower, f.Upper, 0); {
+		case Constant(r.shape):
+			return constant(only.empty())
+		case !finite(only.lower):
+			return facetsOn(r.forms, interval{only.upper, everything.upper})
+		case !finite(only.upper):
+			return facetsOn(r.forms, interval{everything.lower, only.lower})
+		}
+	}
+	return &region{shape: &pb.Shape{Kind: &pb.Shape_Complement{}}, parts: []*region{r}}
+}
+
+func (p *planner) unite(parts []*region) *region {
+	outsides := make([]*region, len(parts))
+	for i, part := range parts {
+		outsides[i] = part.not()
+	}
+	return p.intersect(outsides).not()
+}
+
+func (p *planner) intersect(parts []*region) *region {
+	// Writing out a few axes as rows costs less than a second list of facets does.
+	const cheapEntries = 1 << 14
+	var aligned, oblique, others []*region
+	axes := 0
+	for i, parts := 0, slices.Clone(parts); i < len(parts); i++ {
+		switch part := parts[i]; {
+		case part.shape.GetIntersection() != nil:
+			parts = append(parts, part.parts...)
+		case part.polyhedral() == nil || part.random != nil:
+			others = append(others, part)
+		case part.aligned():
+			aligned, axes = append(aligned, part), axes+part.count
+		default:
+			oblique = append(oblique, part)
+		}
+	}
+	if len(oblique) > 0 && axes*p.dim() <= cheapEntries {
+		aligned, oblique = nil, append(oblique, aligned...)
+	}
+	var kept []*region
+	for _, part := range append([]*region{joinAligned(aligned), p.joinOblique(oblique)}, others...) {
+		if !Constant(part.shape) {
+			kept = append(kept, part)
+		} else if *ExactMeasure(part.shape) == 0 {
+			return part
+		}
+	}
+	switch len(kept) {
+	case 0:
+		return constant(true)
+	case 1:
+		return kept[0]
+	}
+	return &region{shape: &pb.Shape{Kind: &pb.Shape_Intersection{Intersection: &pb.ShapeList{}}}, parts: kept}
+}
+
+func joinAligned(parts []*region) *region {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	var bounds []axisBound
+	for _, part := range parts {
+		for i := range part.count {
+			bounds = append(bounds, axisBound{uint32(part.axis(i)), part.interval(i)})
+		}
+	}
+	return box(bounds)
+}
+
+func (p *planner) joinOblique(parts []*region) *region {
+	if len(parts) == 1 && parts[0].rows != nil {
+		return parts[0]
+	}
+	var constraints []constraint
+	for _, part := range parts {
+		for i, normal := range p.dense(part.forms) {
+			constraints = append(constraints, constraint{direction: normal, interval: part.interval(i)})
+		}
+	}
+	return polytope(constraints)
+}
+
+// interval returns a bound of a region with facets.
+func (r *region) interval(i int) interval {
+	f := r.shape.GetFacets()
+	return intervalAt(f.Lower, f.Upper, i)
+}
