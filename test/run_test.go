@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/mehler-mc/mehler/internal/jobtest"
 	"github.com/mehler-mc/mehler/internal/testbed"
 )
 
@@ -18,6 +19,10 @@ func TestOneDigestHoweverItRuns(t *testing.T) {
 	b := testbed.New(t)
 	job := slabs(b, "job", "std_error: 1.5e-3")
 	want := b.Mehler("run", job, "--threads", "1")
+	text, err := os.ReadFile(job)
+	if b.Must(err); jobtest.Run(t, string(text)).Digest != want.Digest {
+		t.Error("the workers' blocks are not those of a plain loop")
+	}
 	sameBits(t, "two threads", b.Mehler("run", job, "--threads", "2", "--state-dir", t.TempDir()), want)
 	portable := b.Run("mehler-purego", "run", job, "--output", "json", "--state-dir", t.TempDir())
 	sameBits(t, "purego", testbed.Decode[testbed.Result](t, portable), want)

@@ -162,7 +162,8 @@ func (s *session) runBlocks() {
 			s.work.Wait()
 			continue
 		}
-		block, b, prepared := t.next, s.take(t), t.plan.prepared
+		block, prepared := t.next, t.plan.prepared
+		b := s.take(t)
 		s.mu.Unlock()
 		runtime.Gosched() // with every core busy, reports and orders would otherwise wait for pre-emption
 		started := time.Now()
