@@ -150,16 +150,16 @@ func readTrialsPlan(plan *pb.Plan) (p trialsPlan, err error) {
 	return p, err
 }
 
-// A trial yields these shares, each from 0 to 1.
+// A trial yields these values.
 const (
-	rightShare = iota // of its two answers
-	falsePositiveShare
-	falseNegativeShare
-	cosineShare // (1 + cosine)/2
-	sharesPerTrial
+	advantageValue = iota
+	falsePositiveValue
+	falseNegativeValue
+	cosineValue
+	valuesPerTrial
 )
 
-var trialsLayout = tally.Layout{Values: sharesPerTrial}
+var trialsLayout = tally.Layout{Values: valuesPerTrial}
 
 // Prepare implements method.Method.
 func (Trials) Prepare(plan *pb.Plan) (func() method.Runner, error) {
@@ -176,25 +176,25 @@ func (Trials) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 				if err != nil {
 					return nil, err
 				}
-				shares := p.judge(verdicts)
-				block.AddUnit(shares[:])
+				values := p.judge(verdicts)
+				block.AddUnit(values[:])
 			}
 			return block.Tally()
 		}
 	}, nil
 }
 
-func (p trialsPlan) judge(v attack.Verdicts) (shares [sharesPerTrial]float64) {
+func (p trialsPlan) judge(v attack.Verdicts) (values [valuesPerTrial]float64) {
 	if v.Uniform.Statistic > p.Threshold {
-		shares[falsePositiveShare] = 1
+		values[falsePositiveValue] = 1
 	}
 	if v.Planted.Statistic <= p.Threshold {
-		shares[falseNegativeShare] = 1
+		values[falseNegativeValue] = 1
 	}
 	if p.design.SignBlind {
 		v.Cosine = math.Abs(v.Cosine)
 	}
-	shares[rightShare] = (2 - shares[falsePositiveShare] - shares[falseNegativeShare]) / 2
-	shares[cosineShare] = (1 + v.Cosine) / 2
-	return shares
+	values[advantageValue] = 1 - values[falsePositiveValue] - values[falseNegativeValue]
+	values[cosineValue] = v.Cosine
+	return values
 }

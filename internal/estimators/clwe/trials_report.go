@@ -17,17 +17,20 @@ func (Trials) Reporter(_ *pb.JobSpec, _ []method.Stage, plan *pb.Plan) (method.R
 		if err != nil {
 			return method.Findings{}, err
 		}
-		share := func(value int, step float64) estimate.Estimate {
-			return estimate.Proportion(estimate.Shares{Units: totals.Units(), Mean: totals.Mean(value), Variance: totals.Variance(value), Step: step})
+		rate := func(value int) estimate.Estimate {
+			return estimate.Proportion(estimate.Shares{Units: totals.Units(), Mean: totals.Mean(value), Variance: totals.Variance(value), Step: 1})
 		}
-		alarms := share(falsePositiveShare, 1)
+		// A rare wrong answer moves the advantage by 1, and a search's rare find moves the cosine by as much.
+		signed := func(value int) estimate.Estimate {
+			return estimate.Mean(estimate.Values{Units: totals.Units(), Mean: totals.Mean(value), Variance: totals.Variance(value), Step: 1}).Between(-1, 1)
+		}
+		alarms := rate(falsePositiveValue)
 		alarms.Exact = p.ExactFalsePositive
 		estimates := []estimate.Estimate{
-			share(rightShare, 0.5).Affine(2, -1).Named(advantage),
+			signed(advantageValue).Named(advantage),
 			alarms.Named(falsePositive),
-			share(falseNegativeShare, 1).Named(falseNegative),
-			// A search may find the secret rarely, and then the cosine jumps by 1.
-			share(cosineShare, 0.5).Affine(2, -1).Named(secretCosine),
+			rate(falseNegativeValue).Named(falseNegative),
+			signed(cosineValue).Named(secretCosine),
 		}
 		return method.Findings{Estimates: estimates, Facts: parameterFacts(p.setting.Parameters), Notes: p.design.Notes}, nil
 	}, nil
