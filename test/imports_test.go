@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"internal/kernel"},
 	{"internal/rng", "internal/tally", "internal/estimate", "internal/arrays"},
 	{"internal/gaussian", "internal/sets", "internal/cube"},
-	{"internal/estimators"},
+	{"internal/estimators", "internal/dataset"},
 	{"internal/sched", "internal/store"},
 	{"internal/job", "internal/jobfile", "internal/worker", "internal/engine", "internal/pilot", "internal/report", "internal/places", "internal/jobtest"},
 	{"proto/mehler/api", "internal/wire", "internal/creds", "internal/client", "internal/coordinator", "internal/testbed"},

@@ -1,0 +1,47 @@
+package dataset
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/rng"
+	"github.com/mehler-mc/mehler/internal/sets"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+func newLabelled(spec *pb.JobSpec, form Form) (*Dataset, error) {
+	if form != "" && form != Labels {
+		return nil, refusal.New("the %s form is for cLWE; a set gives only labels", form)
+	}
+	subject, err := sets.CheckLabelled(spec)
+	if err != nil {
+		return nil, err
+	}
+	sampler, err := subject.Sampler()
+	if err != nil {
+		return nil, err
+	}
+	d := &Dataset{Dim: int(spec.GetDim()), seed: spec.Seed, form: Labels, Summary: "Gaussian points, with +1 inside the set and −1 outside"}
+	numbered := spec.Partition != nil || spec.GetSet().GetPartition() != nil
+	if numbered {
+		d.Summary = "Gaussian points, each with the number of its part"
+	}
+	d.draw = func(stream *rng.Stream, chunk []float64, needed int) error {
+		source, label := rand.New(stream), []int{0}
+		for row := range slices.Chunk(chunk[:needed*d.Columns()], d.Columns()) {
+			switch err := sampler.Draw(source, row[:d.Dim], label); {
+			case err != nil:
+				return err
+			case numbered:
+				row[d.Dim] = float64(label[0] + 1)
+			case label[0] == sets.Inside:
+				row[d.Dim] = 1
+			default:
+				row[d.Dim] = -1
+			}
+		}
+		return nil
+	}
+	return d, nil
+}
