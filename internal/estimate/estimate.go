@@ -26,6 +26,8 @@ type Estimate struct {
 	Exact *float64
 	// Beside holds other figures to read it with, such as a theorem's bound.
 	Beside []*pb.Coordinate
+	// Scaled is the same estimate times a power of two, where its own figures would underflow. A relative target reads it.
+	Scaled *Estimate
 	// Interval returns the confidence interval, with the bias included.
 	Interval func(*Level) (low, high float64)
 }

@@ -79,6 +79,9 @@ func blocksFor(e estimate.Estimate, target, blocks float64) float64 {
 func judgeRelative(targets []estimate.Estimate, relative, blocks float64) (met bool, forecast float64, notes []string) {
 	met = true
 	for _, e := range targets {
+		if e.Scaled != nil {
+			e = e.Scaled.Named(e.Name, e.At...)
+		}
 		target := relative * math.Abs(e.Value)
 		needed := blocksFor(e, max(target, e.Bias), blocks)
 		// This is the 95% interval whatever the confidence, which must not change the digest.

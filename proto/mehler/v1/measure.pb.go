@@ -21,6 +21,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// The probability of a set, or that a function is true.
 type Measure struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -57,12 +58,1101 @@ func (*Measure) Descriptor() ([]byte, []int) {
 	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{0}
 }
 
+// How to draw weights whose mean is a set's Gaussian measure.
+type MeasurePlan struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Design:
+	//
+	//	*MeasurePlan_Known
+	//	*MeasurePlan_Paths
+	//	*MeasurePlan_Mixture
+	//	*MeasurePlan_Quadric
+	//	*MeasurePlan_Rays
+	//	*MeasurePlan_Planes
+	//	*MeasurePlan_Points
+	//	*MeasurePlan_Comparison
+	Design isMeasurePlan_Design `protobuf_oneof:"design"`
+	// The weights' mean is the measure of the rest of the space.
+	Flipped bool `protobuf:"varint,10,opt,name=flipped,proto3" json:"flipped,omitempty"`
+	// The weights are in units of 2^exponent.
+	Exponent int64 `protobuf:"zigzag64,11,opt,name=exponent,proto3" json:"exponent,omitempty"`
+	// The points come from a shifted lattice. Otherwise they are independent.
+	Lattice       bool   `protobuf:"varint,12,opt,name=lattice,proto3" json:"lattice,omitempty"`
+	DrawsPerBlock uint64 `protobuf:"varint,13,opt,name=draws_per_block,json=drawsPerBlock,proto3" json:"draws_per_block,omitempty"`
+	// Proved bounds on a weight and on the weights' mean.
+	LogWeightBound  float64 `protobuf:"fixed64,14,opt,name=log_weight_bound,json=logWeightBound,proto3" json:"log_weight_bound,omitempty"`
+	LogMeasureBound float64 `protobuf:"fixed64,15,opt,name=log_measure_bound,json=logMeasureBound,proto3" json:"log_measure_bound,omitempty"`
+	// The bound on the arithmetic's bias: a share of the mean, and a probability.
+	RelativeBias  float64  `protobuf:"fixed64,16,opt,name=relative_bias,json=relativeBias,proto3" json:"relative_bias,omitempty"`
+	Bias          float64  `protobuf:"fixed64,17,opt,name=bias,proto3" json:"bias,omitempty"`
+	Exact         *float64 `protobuf:"fixed64,18,opt,name=exact,proto3,oneof" json:"exact,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MeasurePlan) Reset() {
+	*x = MeasurePlan{}
+	mi := &file_mehler_v1_measure_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MeasurePlan) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MeasurePlan) ProtoMessage() {}
+
+func (x *MeasurePlan) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_measure_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MeasurePlan.ProtoReflect.Descriptor instead.
+func (*MeasurePlan) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *MeasurePlan) GetDesign() isMeasurePlan_Design {
+	if x != nil {
+		return x.Design
+	}
+	return nil
+}
+
+func (x *MeasurePlan) GetKnown() float64 {
+	if x != nil {
+		if x, ok := x.Design.(*MeasurePlan_Known); ok {
+			return x.Known
+		}
+	}
+	return 0
+}
+
+func (x *MeasurePlan) GetPaths() *PathDesign {
+	if x != nil {
+		if x, ok := x.Design.(*MeasurePlan_Paths); ok {
+			return x.Paths
+		}
+	}
+	return nil
+}
+
+func (x *MeasurePlan) GetMixture() *MixtureDesign {
+	if x != nil {
+		if x, ok := x.Design.(*MeasurePlan_Mixture); ok {
+			return x.Mixture
+		}
+	}
+	return nil
+}
+
+func (x *MeasurePlan) GetQuadric() *QuadricDesign {
+	if x != nil {
+		if x, ok := x.Design.(*MeasurePlan_Quadric); ok {
+			return x.Quadric
+		}
+	}
+	return nil
+}
+
+func (x *MeasurePlan) GetRays() *RayDesign {
+	if x != nil {
+		if x, ok := x.Design.(*MeasurePlan_Rays); ok {
+			return x.Rays
+		}
+	}
+	return nil
+}
+
+func (x *MeasurePlan) GetPlanes() *PlanesDesign {
+	if x != nil {
+		if x, ok := x.Design.(*MeasurePlan_Planes); ok {
+			return x.Planes
+		}
+	}
+	return nil
+}
+
+func (x *MeasurePlan) GetPoints() *PointsDesign {
+	if x != nil {
+		if x, ok := x.Design.(*MeasurePlan_Points); ok {
+			return x.Points
+		}
+	}
+	return nil
+}
+
+func (x *MeasurePlan) GetComparison() *MeasureComparison {
+	if x != nil {
+		if x, ok := x.Design.(*MeasurePlan_Comparison); ok {
+			return x.Comparison
+		}
+	}
+	return nil
+}
+
+func (x *MeasurePlan) GetFlipped() bool {
+	if x != nil {
+		return x.Flipped
+	}
+	return false
+}
+
+func (x *MeasurePlan) GetExponent() int64 {
+	if x != nil {
+		return x.Exponent
+	}
+	return 0
+}
+
+func (x *MeasurePlan) GetLattice() bool {
+	if x != nil {
+		return x.Lattice
+	}
+	return false
+}
+
+func (x *MeasurePlan) GetDrawsPerBlock() uint64 {
+	if x != nil {
+		return x.DrawsPerBlock
+	}
+	return 0
+}
+
+func (x *MeasurePlan) GetLogWeightBound() float64 {
+	if x != nil {
+		return x.LogWeightBound
+	}
+	return 0
+}
+
+func (x *MeasurePlan) GetLogMeasureBound() float64 {
+	if x != nil {
+		return x.LogMeasureBound
+	}
+	return 0
+}
+
+func (x *MeasurePlan) GetRelativeBias() float64 {
+	if x != nil {
+		return x.RelativeBias
+	}
+	return 0
+}
+
+func (x *MeasurePlan) GetBias() float64 {
+	if x != nil {
+		return x.Bias
+	}
+	return 0
+}
+
+func (x *MeasurePlan) GetExact() float64 {
+	if x != nil && x.Exact != nil {
+		return *x.Exact
+	}
+	return 0
+}
+
+type isMeasurePlan_Design interface {
+	isMeasurePlan_Design()
+}
+
+type MeasurePlan_Known struct {
+	// The mean itself, where there is a closed form. With 0, only log_measure_bound is known.
+	Known float64 `protobuf:"fixed64,1,opt,name=known,proto3,oneof"`
+}
+
+type MeasurePlan_Paths struct {
+	Paths *PathDesign `protobuf:"bytes,2,opt,name=paths,proto3,oneof"`
+}
+
+type MeasurePlan_Mixture struct {
+	Mixture *MixtureDesign `protobuf:"bytes,3,opt,name=mixture,proto3,oneof"`
+}
+
+type MeasurePlan_Quadric struct {
+	Quadric *QuadricDesign `protobuf:"bytes,4,opt,name=quadric,proto3,oneof"`
+}
+
+type MeasurePlan_Rays struct {
+	Rays *RayDesign `protobuf:"bytes,5,opt,name=rays,proto3,oneof"`
+}
+
+type MeasurePlan_Planes struct {
+	Planes *PlanesDesign `protobuf:"bytes,6,opt,name=planes,proto3,oneof"`
+}
+
+type MeasurePlan_Points struct {
+	Points *PointsDesign `protobuf:"bytes,7,opt,name=points,proto3,oneof"`
+}
+
+type MeasurePlan_Comparison struct {
+	Comparison *MeasureComparison `protobuf:"bytes,8,opt,name=comparison,proto3,oneof"`
+}
+
+func (*MeasurePlan_Known) isMeasurePlan_Design() {}
+
+func (*MeasurePlan_Paths) isMeasurePlan_Design() {}
+
+func (*MeasurePlan_Mixture) isMeasurePlan_Design() {}
+
+func (*MeasurePlan_Quadric) isMeasurePlan_Design() {}
+
+func (*MeasurePlan_Rays) isMeasurePlan_Design() {}
+
+func (*MeasurePlan_Planes) isMeasurePlan_Design() {}
+
+func (*MeasurePlan_Points) isMeasurePlan_Design() {}
+
+func (*MeasurePlan_Comparison) isMeasurePlan_Design() {}
+
+// lower ≤ row·y ≤ upper, where the row starts at coordinate first.
+type LinearBound struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	First uint32                 `protobuf:"varint,1,opt,name=first,proto3" json:"first,omitempty"`
+	Row   []float64              `protobuf:"fixed64,2,rep,packed,name=row,proto3" json:"row,omitempty"`
+	Lower float64                `protobuf:"fixed64,3,opt,name=lower,proto3" json:"lower,omitempty"`
+	Upper float64                `protobuf:"fixed64,4,opt,name=upper,proto3" json:"upper,omitempty"`
+	// upper − lower, from before they were rounded.
+	Width         float64 `protobuf:"fixed64,5,opt,name=width,proto3" json:"width,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LinearBound) Reset() {
+	*x = LinearBound{}
+	mi := &file_mehler_v1_measure_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LinearBound) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LinearBound) ProtoMessage() {}
+
+func (x *LinearBound) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_measure_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LinearBound.ProtoReflect.Descriptor instead.
+func (*LinearBound) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *LinearBound) GetFirst() uint32 {
+	if x != nil {
+		return x.First
+	}
+	return 0
+}
+
+func (x *LinearBound) GetRow() []float64 {
+	if x != nil {
+		return x.Row
+	}
+	return nil
+}
+
+func (x *LinearBound) GetLower() float64 {
+	if x != nil {
+		return x.Lower
+	}
+	return 0
+}
+
+func (x *LinearBound) GetUpper() float64 {
+	if x != nil {
+		return x.Upper
+	}
+	return 0
+}
+
+func (x *LinearBound) GetWidth() float64 {
+	if x != nil {
+		return x.Width
+	}
+	return 0
+}
+
+// Separation of variables. Each step draws a standard normal x within its bounds, and makes a coordinate offset + y of it.
+type PathDesign struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Steps []*PathDesign_Step     `protobuf:"bytes,1,rep,name=steps,proto3" json:"steps,omitempty"`
+	// The constant part of the log weight.
+	LogFactor     float64 `protobuf:"fixed64,2,opt,name=log_factor,json=logFactor,proto3" json:"log_factor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PathDesign) Reset() {
+	*x = PathDesign{}
+	mi := &file_mehler_v1_measure_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PathDesign) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PathDesign) ProtoMessage() {}
+
+func (x *PathDesign) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_measure_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PathDesign.ProtoReflect.Descriptor instead.
+func (*PathDesign) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *PathDesign) GetSteps() []*PathDesign_Step {
+	if x != nil {
+		return x.Steps
+	}
+	return nil
+}
+
+func (x *PathDesign) GetLogFactor() float64 {
+	if x != nil {
+		return x.LogFactor
+	}
+	return 0
+}
+
+// The outside of a polytope, as the union of the halfspaces below and above each of its bounds.
+type MixtureDesign struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Bounds []*LinearBound         `protobuf:"bytes,1,rep,name=bounds,proto3" json:"bounds,omitempty"`
+	// For each halfspace: its probability, and the share of the union bound up to and including it.
+	LogMasses     []float64 `protobuf:"fixed64,2,rep,packed,name=log_masses,json=logMasses,proto3" json:"log_masses,omitempty"`
+	Shares        []float64 `protobuf:"fixed64,3,rep,packed,name=shares,proto3" json:"shares,omitempty"`
+	LogUnionBound float64   `protobuf:"fixed64,4,opt,name=log_union_bound,json=logUnionBound,proto3" json:"log_union_bound,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MixtureDesign) Reset() {
+	*x = MixtureDesign{}
+	mi := &file_mehler_v1_measure_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MixtureDesign) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MixtureDesign) ProtoMessage() {}
+
+func (x *MixtureDesign) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_measure_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MixtureDesign.ProtoReflect.Descriptor instead.
+func (*MixtureDesign) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *MixtureDesign) GetBounds() []*LinearBound {
+	if x != nil {
+		return x.Bounds
+	}
+	return nil
+}
+
+func (x *MixtureDesign) GetLogMasses() []float64 {
+	if x != nil {
+		return x.LogMasses
+	}
+	return nil
+}
+
+func (x *MixtureDesign) GetShares() []float64 {
+	if x != nil {
+		return x.Shares
+	}
+	return nil
+}
+
+func (x *MixtureDesign) GetLogUnionBound() float64 {
+	if x != nil {
+		return x.LogUnionBound
+	}
+	return 0
+}
+
+// lead_square·y² + lead_slope·y + rest ≤ room. Under the tilt, the rest is
+// Σ (squares[i]·(g[i]² − 1) + slopes[i]·g[i]) + radial·(χ²(dof) − dof), and its log weight is log_factor + tilt·rest.
+type QuadricDesign struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	LeadSquare float64                `protobuf:"fixed64,1,opt,name=lead_square,json=leadSquare,proto3" json:"lead_square,omitempty"`
+	LeadSlope  float64                `protobuf:"fixed64,2,opt,name=lead_slope,json=leadSlope,proto3" json:"lead_slope,omitempty"`
+	Room       float64                `protobuf:"fixed64,3,opt,name=room,proto3" json:"room,omitempty"`
+	Squares    []float32              `protobuf:"fixed32,4,rep,packed,name=squares,proto3" json:"squares,omitempty"`
+	Slopes     []float32              `protobuf:"fixed32,5,rep,packed,name=slopes,proto3" json:"slopes,omitempty"`
+	// For each tile of terms, minus the sum of its squares.
+	Shifts        []float32 `protobuf:"fixed32,6,rep,packed,name=shifts,proto3" json:"shifts,omitempty"`
+	Radial        float64   `protobuf:"fixed64,7,opt,name=radial,proto3" json:"radial,omitempty"`
+	Dof           uint64    `protobuf:"varint,8,opt,name=dof,proto3" json:"dof,omitempty"`
+	Tilt          float64   `protobuf:"fixed64,9,opt,name=tilt,proto3" json:"tilt,omitempty"`
+	LogFactor     float64   `protobuf:"fixed64,10,opt,name=log_factor,json=logFactor,proto3" json:"log_factor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *QuadricDesign) Reset() {
+	*x = QuadricDesign{}
+	mi := &file_mehler_v1_measure_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *QuadricDesign) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*QuadricDesign) ProtoMessage() {}
+
+func (x *QuadricDesign) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_measure_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use QuadricDesign.ProtoReflect.Descriptor instead.
+func (*QuadricDesign) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *QuadricDesign) GetLeadSquare() float64 {
+	if x != nil {
+		return x.LeadSquare
+	}
+	return 0
+}
+
+func (x *QuadricDesign) GetLeadSlope() float64 {
+	if x != nil {
+		return x.LeadSlope
+	}
+	return 0
+}
+
+func (x *QuadricDesign) GetRoom() float64 {
+	if x != nil {
+		return x.Room
+	}
+	return 0
+}
+
+func (x *QuadricDesign) GetSquares() []float32 {
+	if x != nil {
+		return x.Squares
+	}
+	return nil
+}
+
+func (x *QuadricDesign) GetSlopes() []float32 {
+	if x != nil {
+		return x.Slopes
+	}
+	return nil
+}
+
+func (x *QuadricDesign) GetShifts() []float32 {
+	if x != nil {
+		return x.Shifts
+	}
+	return nil
+}
+
+func (x *QuadricDesign) GetRadial() float64 {
+	if x != nil {
+		return x.Radial
+	}
+	return 0
+}
+
+func (x *QuadricDesign) GetDof() uint64 {
+	if x != nil {
+		return x.Dof
+	}
+	return 0
+}
+
+func (x *QuadricDesign) GetTilt() float64 {
+	if x != nil {
+		return x.Tilt
+	}
+	return 0
+}
+
+func (x *QuadricDesign) GetLogFactor() float64 {
+	if x != nil {
+		return x.LogFactor
+	}
+	return 0
+}
+
+// Rays through a ball of the p-norm.
+type RayDesign struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Dim   uint64                 `protobuf:"varint,1,opt,name=dim,proto3" json:"dim,omitempty"`
+	P     float64                `protobuf:"fixed64,2,opt,name=p,proto3" json:"p,omitempty"`
+	// Added to ln(|z|₂²/|z|ₚ²), it gives ln(length²/dim) for the ray through z.
+	LogShift float64 `protobuf:"fixed64,3,opt,name=log_shift,json=logShift,proto3" json:"log_shift,omitempty"`
+	// A table of the ray's log probability, and the number of its first knot.
+	LogMasses     []float64 `protobuf:"fixed64,4,rep,packed,name=log_masses,json=logMasses,proto3" json:"log_masses,omitempty"`
+	FirstKnot     float64   `protobuf:"fixed64,5,opt,name=first_knot,json=firstKnot,proto3" json:"first_knot,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RayDesign) Reset() {
+	*x = RayDesign{}
+	mi := &file_mehler_v1_measure_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RayDesign) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RayDesign) ProtoMessage() {}
+
+func (x *RayDesign) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_measure_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RayDesign.ProtoReflect.Descriptor instead.
+func (*RayDesign) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *RayDesign) GetDim() uint64 {
+	if x != nil {
+		return x.Dim
+	}
+	return 0
+}
+
+func (x *RayDesign) GetP() float64 {
+	if x != nil {
+		return x.P
+	}
+	return 0
+}
+
+func (x *RayDesign) GetLogShift() float64 {
+	if x != nil {
+		return x.LogShift
+	}
+	return 0
+}
+
+func (x *RayDesign) GetLogMasses() []float64 {
+	if x != nil {
+		return x.LogMasses
+	}
+	return nil
+}
+
+func (x *RayDesign) GetFirstKnot() float64 {
+	if x != nil {
+		return x.FirstKnot
+	}
+	return 0
+}
+
+// Arcs that facets cut from the planes of groups of vectors.
+type PlanesDesign struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Facets *Facets                `protobuf:"bytes,1,opt,name=facets,proto3" json:"facets,omitempty"`
+	// The set is the facets' complement.
+	Outside       bool   `protobuf:"varint,2,opt,name=outside,proto3" json:"outside,omitempty"`
+	GroupSize     uint32 `protobuf:"varint,3,opt,name=group_size,json=groupSize,proto3" json:"group_size,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlanesDesign) Reset() {
+	*x = PlanesDesign{}
+	mi := &file_mehler_v1_measure_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlanesDesign) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlanesDesign) ProtoMessage() {}
+
+func (x *PlanesDesign) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_measure_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlanesDesign.ProtoReflect.Descriptor instead.
+func (*PlanesDesign) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *PlanesDesign) GetFacets() *Facets {
+	if x != nil {
+		return x.Facets
+	}
+	return nil
+}
+
+func (x *PlanesDesign) GetOutside() bool {
+	if x != nil {
+		return x.Outside
+	}
+	return false
+}
+
+func (x *PlanesDesign) GetGroupSize() uint32 {
+	if x != nil {
+		return x.GroupSize
+	}
+	return 0
+}
+
+// Points to label.
+type PointsDesign struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Scene *Scene                 `protobuf:"bytes,1,opt,name=scene,proto3" json:"scene,omitempty"`
+	// The weights count the points outside the set.
+	Outside bool `protobuf:"varint,2,opt,name=outside,proto3" json:"outside,omitempty"`
+	// The coordinates that may come from a lattice.
+	LatticeDims uint32 `protobuf:"varint,3,opt,name=lattice_dims,json=latticeDims,proto3" json:"lattice_dims,omitempty"`
+	// The points of each random curve. Without them, single points are drawn.
+	Curve []*CurvePoint `protobuf:"bytes,4,rep,name=curve,proto3" json:"curve,omitempty"`
+	// One core's time for a single point or a curve.
+	Seconds       float64 `protobuf:"fixed64,5,opt,name=seconds,proto3" json:"seconds,omitempty"`
+	SharedBytes   uint64  `protobuf:"varint,6,opt,name=shared_bytes,json=sharedBytes,proto3" json:"shared_bytes,omitempty"`
+	ThreadBytes   uint64  `protobuf:"varint,7,opt,name=thread_bytes,json=threadBytes,proto3" json:"thread_bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PointsDesign) Reset() {
+	*x = PointsDesign{}
+	mi := &file_mehler_v1_measure_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PointsDesign) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PointsDesign) ProtoMessage() {}
+
+func (x *PointsDesign) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_measure_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PointsDesign.ProtoReflect.Descriptor instead.
+func (*PointsDesign) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *PointsDesign) GetScene() *Scene {
+	if x != nil {
+		return x.Scene
+	}
+	return nil
+}
+
+func (x *PointsDesign) GetOutside() bool {
+	if x != nil {
+		return x.Outside
+	}
+	return false
+}
+
+func (x *PointsDesign) GetLatticeDims() uint32 {
+	if x != nil {
+		return x.LatticeDims
+	}
+	return 0
+}
+
+func (x *PointsDesign) GetCurve() []*CurvePoint {
+	if x != nil {
+		return x.Curve
+	}
+	return nil
+}
+
+func (x *PointsDesign) GetSeconds() float64 {
+	if x != nil {
+		return x.Seconds
+	}
+	return 0
+}
+
+func (x *PointsDesign) GetSharedBytes() uint64 {
+	if x != nil {
+		return x.SharedBytes
+	}
+	return 0
+}
+
+func (x *PointsDesign) GetThreadBytes() uint64 {
+	if x != nil {
+		return x.ThreadBytes
+	}
+	return 0
+}
+
+// Several sets on the same points.
+type MeasureComparison struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Points *PointsDesign          `protobuf:"bytes,1,opt,name=points,proto3" json:"points,omitempty"`
+	// The tiles of points in an independent unit.
+	Tiles         uint64                   `protobuf:"varint,2,opt,name=tiles,proto3" json:"tiles,omitempty"`
+	Sets          []*MeasureComparison_Set `protobuf:"bytes,3,rep,name=sets,proto3" json:"sets,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MeasureComparison) Reset() {
+	*x = MeasureComparison{}
+	mi := &file_mehler_v1_measure_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MeasureComparison) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MeasureComparison) ProtoMessage() {}
+
+func (x *MeasureComparison) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_measure_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MeasureComparison.ProtoReflect.Descriptor instead.
+func (*MeasureComparison) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *MeasureComparison) GetPoints() *PointsDesign {
+	if x != nil {
+		return x.Points
+	}
+	return nil
+}
+
+func (x *MeasureComparison) GetTiles() uint64 {
+	if x != nil {
+		return x.Tiles
+	}
+	return 0
+}
+
+func (x *MeasureComparison) GetSets() []*MeasureComparison_Set {
+	if x != nil {
+		return x.Sets
+	}
+	return nil
+}
+
+type PathDesign_Step struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// On x plus a combination of the earlier y.
+	Bounds []*LinearBound `protobuf:"bytes,1,rep,name=bounds,proto3" json:"bounds,omitempty"`
+	Offset float64        `protobuf:"fixed64,2,opt,name=offset,proto3" json:"offset,omitempty"`
+	// y is this combination of the earlier y and of x. Without it, y is x.
+	Guide         []float64 `protobuf:"fixed64,3,rep,packed,name=guide,proto3" json:"guide,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PathDesign_Step) Reset() {
+	*x = PathDesign_Step{}
+	mi := &file_mehler_v1_measure_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PathDesign_Step) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PathDesign_Step) ProtoMessage() {}
+
+func (x *PathDesign_Step) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_measure_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PathDesign_Step.ProtoReflect.Descriptor instead.
+func (*PathDesign_Step) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{3, 0}
+}
+
+func (x *PathDesign_Step) GetBounds() []*LinearBound {
+	if x != nil {
+		return x.Bounds
+	}
+	return nil
+}
+
+func (x *PathDesign_Step) GetOffset() float64 {
+	if x != nil {
+		return x.Offset
+	}
+	return 0
+}
+
+func (x *PathDesign_Step) GetGuide() []float64 {
+	if x != nil {
+		return x.Guide
+	}
+	return nil
+}
+
+type MeasureComparison_Set struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Bias          float64                `protobuf:"fixed64,1,opt,name=bias,proto3" json:"bias,omitempty"`
+	Exact         *float64               `protobuf:"fixed64,2,opt,name=exact,proto3,oneof" json:"exact,omitempty"`
+	Constant      bool                   `protobuf:"varint,3,opt,name=constant,proto3" json:"constant,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MeasureComparison_Set) Reset() {
+	*x = MeasureComparison_Set{}
+	mi := &file_mehler_v1_measure_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MeasureComparison_Set) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MeasureComparison_Set) ProtoMessage() {}
+
+func (x *MeasureComparison_Set) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_measure_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MeasureComparison_Set.ProtoReflect.Descriptor instead.
+func (*MeasureComparison_Set) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{9, 0}
+}
+
+func (x *MeasureComparison_Set) GetBias() float64 {
+	if x != nil {
+		return x.Bias
+	}
+	return 0
+}
+
+func (x *MeasureComparison_Set) GetExact() float64 {
+	if x != nil && x.Exact != nil {
+		return *x.Exact
+	}
+	return 0
+}
+
+func (x *MeasureComparison_Set) GetConstant() bool {
+	if x != nil {
+		return x.Constant
+	}
+	return false
+}
+
 var File_mehler_v1_measure_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_measure_proto_rawDesc = "" +
 	"\n" +
-	"\x17mehler/v1/measure.proto\x12\tmehler.v1\"\t\n" +
-	"\aMeasureB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
+	"\x17mehler/v1/measure.proto\x12\tmehler.v1\x1a\x15mehler/v1/shape.proto\"\t\n" +
+	"\aMeasure\"\xc8\x05\n" +
+	"\vMeasurePlan\x12\x16\n" +
+	"\x05known\x18\x01 \x01(\x01H\x00R\x05known\x12-\n" +
+	"\x05paths\x18\x02 \x01(\v2\x15.mehler.v1.PathDesignH\x00R\x05paths\x124\n" +
+	"\amixture\x18\x03 \x01(\v2\x18.mehler.v1.MixtureDesignH\x00R\amixture\x124\n" +
+	"\aquadric\x18\x04 \x01(\v2\x18.mehler.v1.QuadricDesignH\x00R\aquadric\x12*\n" +
+	"\x04rays\x18\x05 \x01(\v2\x14.mehler.v1.RayDesignH\x00R\x04rays\x121\n" +
+	"\x06planes\x18\x06 \x01(\v2\x17.mehler.v1.PlanesDesignH\x00R\x06planes\x121\n" +
+	"\x06points\x18\a \x01(\v2\x17.mehler.v1.PointsDesignH\x00R\x06points\x12>\n" +
+	"\n" +
+	"comparison\x18\b \x01(\v2\x1c.mehler.v1.MeasureComparisonH\x00R\n" +
+	"comparison\x12\x18\n" +
+	"\aflipped\x18\n" +
+	" \x01(\bR\aflipped\x12\x1a\n" +
+	"\bexponent\x18\v \x01(\x12R\bexponent\x12\x18\n" +
+	"\alattice\x18\f \x01(\bR\alattice\x12&\n" +
+	"\x0fdraws_per_block\x18\r \x01(\x04R\rdrawsPerBlock\x12(\n" +
+	"\x10log_weight_bound\x18\x0e \x01(\x01R\x0elogWeightBound\x12*\n" +
+	"\x11log_measure_bound\x18\x0f \x01(\x01R\x0flogMeasureBound\x12#\n" +
+	"\rrelative_bias\x18\x10 \x01(\x01R\frelativeBias\x12\x12\n" +
+	"\x04bias\x18\x11 \x01(\x01R\x04bias\x12\x19\n" +
+	"\x05exact\x18\x12 \x01(\x01H\x01R\x05exact\x88\x01\x01B\b\n" +
+	"\x06designB\b\n" +
+	"\x06_exact\"w\n" +
+	"\vLinearBound\x12\x14\n" +
+	"\x05first\x18\x01 \x01(\rR\x05first\x12\x10\n" +
+	"\x03row\x18\x02 \x03(\x01R\x03row\x12\x14\n" +
+	"\x05lower\x18\x03 \x01(\x01R\x05lower\x12\x14\n" +
+	"\x05upper\x18\x04 \x01(\x01R\x05upper\x12\x14\n" +
+	"\x05width\x18\x05 \x01(\x01R\x05width\"\xc3\x01\n" +
+	"\n" +
+	"PathDesign\x120\n" +
+	"\x05steps\x18\x01 \x03(\v2\x1a.mehler.v1.PathDesign.StepR\x05steps\x12\x1d\n" +
+	"\n" +
+	"log_factor\x18\x02 \x01(\x01R\tlogFactor\x1ad\n" +
+	"\x04Step\x12.\n" +
+	"\x06bounds\x18\x01 \x03(\v2\x16.mehler.v1.LinearBoundR\x06bounds\x12\x16\n" +
+	"\x06offset\x18\x02 \x01(\x01R\x06offset\x12\x14\n" +
+	"\x05guide\x18\x03 \x03(\x01R\x05guide\"\x9e\x01\n" +
+	"\rMixtureDesign\x12.\n" +
+	"\x06bounds\x18\x01 \x03(\v2\x16.mehler.v1.LinearBoundR\x06bounds\x12\x1d\n" +
+	"\n" +
+	"log_masses\x18\x02 \x03(\x01R\tlogMasses\x12\x16\n" +
+	"\x06shares\x18\x03 \x03(\x01R\x06shares\x12&\n" +
+	"\x0flog_union_bound\x18\x04 \x01(\x01R\rlogUnionBound\"\x8a\x02\n" +
+	"\rQuadricDesign\x12\x1f\n" +
+	"\vlead_square\x18\x01 \x01(\x01R\n" +
+	"leadSquare\x12\x1d\n" +
+	"\n" +
+	"lead_slope\x18\x02 \x01(\x01R\tleadSlope\x12\x12\n" +
+	"\x04room\x18\x03 \x01(\x01R\x04room\x12\x18\n" +
+	"\asquares\x18\x04 \x03(\x02R\asquares\x12\x16\n" +
+	"\x06slopes\x18\x05 \x03(\x02R\x06slopes\x12\x16\n" +
+	"\x06shifts\x18\x06 \x03(\x02R\x06shifts\x12\x16\n" +
+	"\x06radial\x18\a \x01(\x01R\x06radial\x12\x10\n" +
+	"\x03dof\x18\b \x01(\x04R\x03dof\x12\x12\n" +
+	"\x04tilt\x18\t \x01(\x01R\x04tilt\x12\x1d\n" +
+	"\n" +
+	"log_factor\x18\n" +
+	" \x01(\x01R\tlogFactor\"\x86\x01\n" +
+	"\tRayDesign\x12\x10\n" +
+	"\x03dim\x18\x01 \x01(\x04R\x03dim\x12\f\n" +
+	"\x01p\x18\x02 \x01(\x01R\x01p\x12\x1b\n" +
+	"\tlog_shift\x18\x03 \x01(\x01R\blogShift\x12\x1d\n" +
+	"\n" +
+	"log_masses\x18\x04 \x03(\x01R\tlogMasses\x12\x1d\n" +
+	"\n" +
+	"first_knot\x18\x05 \x01(\x01R\tfirstKnot\"r\n" +
+	"\fPlanesDesign\x12)\n" +
+	"\x06facets\x18\x01 \x01(\v2\x11.mehler.v1.FacetsR\x06facets\x12\x18\n" +
+	"\aoutside\x18\x02 \x01(\bR\aoutside\x12\x1d\n" +
+	"\n" +
+	"group_size\x18\x03 \x01(\rR\tgroupSize\"\x80\x02\n" +
+	"\fPointsDesign\x12&\n" +
+	"\x05scene\x18\x01 \x01(\v2\x10.mehler.v1.SceneR\x05scene\x12\x18\n" +
+	"\aoutside\x18\x02 \x01(\bR\aoutside\x12!\n" +
+	"\flattice_dims\x18\x03 \x01(\rR\vlatticeDims\x12+\n" +
+	"\x05curve\x18\x04 \x03(\v2\x15.mehler.v1.CurvePointR\x05curve\x12\x18\n" +
+	"\aseconds\x18\x05 \x01(\x01R\aseconds\x12!\n" +
+	"\fshared_bytes\x18\x06 \x01(\x04R\vsharedBytes\x12!\n" +
+	"\fthread_bytes\x18\a \x01(\x04R\vthreadBytes\"\xec\x01\n" +
+	"\x11MeasureComparison\x12/\n" +
+	"\x06points\x18\x01 \x01(\v2\x17.mehler.v1.PointsDesignR\x06points\x12\x14\n" +
+	"\x05tiles\x18\x02 \x01(\x04R\x05tiles\x124\n" +
+	"\x04sets\x18\x03 \x03(\v2 .mehler.v1.MeasureComparison.SetR\x04sets\x1aZ\n" +
+	"\x03Set\x12\x12\n" +
+	"\x04bias\x18\x01 \x01(\x01R\x04bias\x12\x19\n" +
+	"\x05exact\x18\x02 \x01(\x01H\x00R\x05exact\x88\x01\x01\x12\x1a\n" +
+	"\bconstant\x18\x03 \x01(\bR\bconstantB\b\n" +
+	"\x06_exactB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
 
 var (
 	file_mehler_v1_measure_proto_rawDescOnce sync.Once
@@ -76,16 +1166,45 @@ func file_mehler_v1_measure_proto_rawDescGZIP() []byte {
 	return file_mehler_v1_measure_proto_rawDescData
 }
 
-var file_mehler_v1_measure_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_mehler_v1_measure_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_mehler_v1_measure_proto_goTypes = []any{
-	(*Measure)(nil), // 0: mehler.v1.Measure
+	(*Measure)(nil),               // 0: mehler.v1.Measure
+	(*MeasurePlan)(nil),           // 1: mehler.v1.MeasurePlan
+	(*LinearBound)(nil),           // 2: mehler.v1.LinearBound
+	(*PathDesign)(nil),            // 3: mehler.v1.PathDesign
+	(*MixtureDesign)(nil),         // 4: mehler.v1.MixtureDesign
+	(*QuadricDesign)(nil),         // 5: mehler.v1.QuadricDesign
+	(*RayDesign)(nil),             // 6: mehler.v1.RayDesign
+	(*PlanesDesign)(nil),          // 7: mehler.v1.PlanesDesign
+	(*PointsDesign)(nil),          // 8: mehler.v1.PointsDesign
+	(*MeasureComparison)(nil),     // 9: mehler.v1.MeasureComparison
+	(*PathDesign_Step)(nil),       // 10: mehler.v1.PathDesign.Step
+	(*MeasureComparison_Set)(nil), // 11: mehler.v1.MeasureComparison.Set
+	(*Facets)(nil),                // 12: mehler.v1.Facets
+	(*Scene)(nil),                 // 13: mehler.v1.Scene
+	(*CurvePoint)(nil),            // 14: mehler.v1.CurvePoint
 }
 var file_mehler_v1_measure_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	3,  // 0: mehler.v1.MeasurePlan.paths:type_name -> mehler.v1.PathDesign
+	4,  // 1: mehler.v1.MeasurePlan.mixture:type_name -> mehler.v1.MixtureDesign
+	5,  // 2: mehler.v1.MeasurePlan.quadric:type_name -> mehler.v1.QuadricDesign
+	6,  // 3: mehler.v1.MeasurePlan.rays:type_name -> mehler.v1.RayDesign
+	7,  // 4: mehler.v1.MeasurePlan.planes:type_name -> mehler.v1.PlanesDesign
+	8,  // 5: mehler.v1.MeasurePlan.points:type_name -> mehler.v1.PointsDesign
+	9,  // 6: mehler.v1.MeasurePlan.comparison:type_name -> mehler.v1.MeasureComparison
+	10, // 7: mehler.v1.PathDesign.steps:type_name -> mehler.v1.PathDesign.Step
+	2,  // 8: mehler.v1.MixtureDesign.bounds:type_name -> mehler.v1.LinearBound
+	12, // 9: mehler.v1.PlanesDesign.facets:type_name -> mehler.v1.Facets
+	13, // 10: mehler.v1.PointsDesign.scene:type_name -> mehler.v1.Scene
+	14, // 11: mehler.v1.PointsDesign.curve:type_name -> mehler.v1.CurvePoint
+	8,  // 12: mehler.v1.MeasureComparison.points:type_name -> mehler.v1.PointsDesign
+	11, // 13: mehler.v1.MeasureComparison.sets:type_name -> mehler.v1.MeasureComparison.Set
+	2,  // 14: mehler.v1.PathDesign.Step.bounds:type_name -> mehler.v1.LinearBound
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_measure_proto_init() }
@@ -93,13 +1212,25 @@ func file_mehler_v1_measure_proto_init() {
 	if File_mehler_v1_measure_proto != nil {
 		return
 	}
+	file_mehler_v1_shape_proto_init()
+	file_mehler_v1_measure_proto_msgTypes[1].OneofWrappers = []any{
+		(*MeasurePlan_Known)(nil),
+		(*MeasurePlan_Paths)(nil),
+		(*MeasurePlan_Mixture)(nil),
+		(*MeasurePlan_Quadric)(nil),
+		(*MeasurePlan_Rays)(nil),
+		(*MeasurePlan_Planes)(nil),
+		(*MeasurePlan_Points)(nil),
+		(*MeasurePlan_Comparison)(nil),
+	}
+	file_mehler_v1_measure_proto_msgTypes[11].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mehler_v1_measure_proto_rawDesc), len(file_mehler_v1_measure_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   1,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

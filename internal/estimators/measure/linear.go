@@ -1,0 +1,143 @@
+package measure
+
+import (
+	"math"
+
+	"github.com/mehler-mc/mehler/internal/estimators/measure/lattice"
+	"github.com/mehler-mc/mehler/internal/estimators/measure/polytope"
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/rng"
+	"github.com/mehler-mc/mehler/internal/sets"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Limits on constraints × rank², which is what ordering costs, and each sweep of expectation propagation.
+const (
+	cheapWork   = 1 << 22
+	guidedWork  = 1 << 31
+	orderedWork = 1 << 36
+)
+
+// linear plans for a polytope, or for its outside.
+type linear struct {
+	constraints []polytope.Constraint
+	outside     bool
+	candidates  []*candidate
+}
+
+// good tells whether some candidate reaches 1% within the given nominal seconds, so that dear planning would not pay.
+func (l *linear) good(seconds float64) bool {
+	return len(l.candidates) > 0 && best(l.candidates).cost() < 1e-4*seconds
+}
+
+func planLinear(subject *sets.Subject, view *sets.Linear) (*pb.MeasurePlan, error) {
+	l := &linear{outside: view.Complement}
+	for i, row := range view.Rows {
+		r := polytope.Between(view.Bounds(i))
+		if r.Empty() {
+			return constant(l.outside), nil
+		}
+		l.constraints = append(l.constraints, polytope.Constraint{Row: row, Interval: r})
+	}
+	exact := orthant(l.constraints, l.outside)
+	detail, err := l.plan(subject)
+	if err == nil {
+		detail.Exact = exact
+	}
+	return detail, err
+}
+
+func (l *linear) plan(subject *sets.Subject) (*pb.MeasurePlan, error) {
+	// Below these union bounds the mixture is worth a try, is the best, and is all that sees the outside.
+	const likely, unlikely, rare = 4, 0.05, 1e-4
+	const maxMixtureEntries = 1 << 20
+	count, dim := float64(len(l.constraints)), float64(len(l.constraints[0].Row))
+	rank, logUnion := min(count, dim), polytope.LogUnionBound(l.constraints)
+	work, union, crowded := count*rank*rank, math.Exp(logUnion), count > 1.5*rank
+	if logUnion < logOfTooRare {
+		return known(logUnion, 0, !l.outside), nil
+	}
+	if union < unlikely || union < likely && count*dim <= maxMixtureEntries {
+		l.addMixture()
+	}
+	if union < rare {
+		return choose(l.candidates...), nil
+	}
+	if crowded && rank > latticeRank || work > guidedWork {
+		scene, err := subject.Scene()
+		if err != nil {
+			return nil, err
+		}
+		if shape, _ := sets.Uncomplemented(scene.Shapes[0]); shape.GetFacets() != nil {
+			l.candidates = append(l.candidates, planesCandidate(scene.Shapes[0]))
+		} else if work > orderedWork && len(l.candidates) == 0 {
+			return planPoints(scene)
+		}
+		if work > orderedWork || l.good(work*1e-9) {
+			return choose(l.candidates...), nil
+		}
+	}
+	return l.planPaths(polytope.Order(l.constraints), work), nil
+}
+
+// planPaths tries the proposals from the cheapest on.
+func (l *linear) planPaths(steps polytope.Staircase, work float64) *pb.MeasurePlan {
+	const fewSteps = 16
+	tilted, logBound := steps.Minimax()
+	untilted, logFirst := steps.Untilted()
+	logMeasure := min(logBound, logFirst)
+	if logMeasure < logOfTooRare || l.addPaths(steps.Paths(tilted), logBound, logMeasure).seen.mean() == 0 {
+		clearance := steps.Clearance()
+		if math.IsInf(clearance, 1) {
+			return constant(l.outside)
+		}
+		if clearance > 0 {
+			logMeasure = min(logMeasure, polytope.Between(clearance, math.Inf(1)).LogMass())
+		}
+		if logMeasure < logOfTooRare {
+			return tooRare(logMeasure, l.outside)
+		}
+	}
+	if len(steps) < fewSteps || !l.good(0.1) {
+		l.addPaths(steps.Paths(untilted), logFirst, logMeasure)
+	}
+	if len(steps) > 2 && work <= guidedWork && (work <= cheapWork || !l.good(work*2e-9)) {
+		l.addPaths(steps.Paths(steps.Guided()), math.Inf(1), logMeasure)
+	}
+	detail := choose(l.candidates...)
+	if detail.GetPaths() != nil || detail.GetPlanes() != nil && !l.outside {
+		detail.LogMeasureBound = min(detail.LogMeasureBound, logMeasure)
+	}
+	return detail
+}
+
+func (l *linear) addMixture() {
+	design := polytope.Mixture(l.constraints)
+	l.candidates = append(l.candidates, newCandidate(&pb.MeasurePlan{
+		Design:          &pb.MeasurePlan_Mixture{Mixture: design},
+		Flipped:         !l.outside,
+		LogWeightBound:  design.LogUnionBound + kernel.HardSlack,
+		LogMeasureBound: min(0, design.LogUnionBound),
+		RelativeBias:    stepBias + logBias*math.Abs(design.LogUnionBound),
+	}, design.LogUnionBound))
+}
+
+// A step's probability and quantile are within stepBias; logarithms lose logBias of their size.
+const stepBias, logBias = 1e-9, 1e-14
+
+func (l *linear) addPaths(design *pb.PathDesign, logWeightBound, logMeasureBound float64) *candidate {
+	steps := float64(len(design.Steps))
+	logTypical := typicalLogWeight(design, &lattice.Points{Stream: rng.New(pilotSeed, 1)})
+	if logTypical < logOfTooRare {
+		logTypical = max(logMeasureBound, logOfTooRare)
+	}
+	c := newCandidate(&pb.MeasurePlan{
+		Design:          &pb.MeasurePlan_Paths{Paths: design},
+		Flipped:         l.outside,
+		LogWeightBound:  logWeightBound + steps*kernel.HardSlack,
+		LogMeasureBound: logMeasureBound,
+		RelativeBias:    steps*stepBias + logBias*(math.Abs(logTypical)+math.Abs(design.LogFactor)),
+	}, logTypical)
+	l.candidates = append(l.candidates, c)
+	return c
+}

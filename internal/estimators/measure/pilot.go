@@ -1,0 +1,116 @@
+package measure
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/mehler-mc/mehler/internal/estimators/measure/lattice"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Nominal seconds of a candidate's pilot run, and of the second run that settles a choice between poor ones.
+const shortPilot, longPilot = 0.5e-3, 16e-3
+
+// pilotDraws lengthens the short run of a slow sampler.
+const pilotDraws = 16
+
+const blockSeconds = 1e-3
+
+var pilotSeed = []byte("pilot")
+
+// candidate is a design, with what a pilot run showed of it. The job's own blocks share nothing with that run.
+type candidate struct {
+	*pb.MeasurePlan
+	sampler sampler
+	seen    moments
+	seconds float64
+}
+
+// newCandidate takes the design and its bounds. The weights should be within e^±250 of e^logTypical.
+func newCandidate(detail *pb.MeasurePlan, logTypical float64) *candidate {
+	detail.Exponent = int64(logTypical * math.Log2E)
+	c := &candidate{MeasurePlan: detail, sampler: samplerOf(detail)}
+	c.try(min(max(shortPilot, pilotDraws*c.sampler.seconds), longPilot/2))
+	return c
+}
+
+// drawsIn is a power of two, so that a block holds a whole lattice.
+func (s sampler) drawsIn(seconds float64) uint64 {
+	return 1 << int(max(0, math.Round(math.Log2(seconds/s.seconds))))
+}
+
+func (c *candidate) try(seconds float64) {
+	const leastWeights = 8
+	c.Lattice, c.DrawsPerBlock = c.sampler.dims > 0, max(c.sampler.drawsIn(seconds), leastWeights/c.sampler.weights)
+	values := c.sampler.blocks(c.MeasurePlan, pilotSeed)()(0)
+	count := float64(c.DrawsPerBlock * c.sampler.weights)
+	replicates := values.values(c.Lattice)[1:]
+	for i := range replicates {
+		replicates[i] *= float64(len(replicates)) / count
+	}
+	c.seen = moments{count: count, meanSquare: total(values.squares[:]) / count, largest: values.largest, replicates: replicates}
+	c.seconds = float64(c.DrawsPerBlock) * c.sampler.seconds
+}
+
+func (c *candidate) logMean() float64 { return math.Log(c.seen.mean()) + math.Ln2*float64(c.Exponent) }
+
+// hopeless is the relative error from which a pilot's spread says nothing.
+const hopeless = 0.4
+
+// relativeError is that of the set's measure after the pilot.
+func (c *candidate) relativeError() float64 {
+	if c.seen.mean() == 0 {
+		if c.Flipped {
+			return min(hopeless, math.Exp(c.LogWeightBound)/c.seen.count)
+		}
+		return hopeless
+	}
+	relative := c.seen.student(c.sampler.grain).Sampling / c.seen.mean()
+	if mean := math.Exp(c.logMean()); c.Flipped {
+		relative *= mean / max(1-mean, 1e-300)
+	}
+	return min(relative, hopeless)
+}
+
+// cost is the squared relative error times the time.
+func (c *candidate) cost() float64 {
+	if e := c.relativeError(); e < hopeless {
+		return e * e * c.seconds
+	}
+	return math.Inf(1)
+}
+
+// best prefers the least cost. Failing that it prefers the larger mean, since a poor proposal falls short, and then the tighter bound.
+func best(candidates []*candidate) *candidate {
+	return slices.MinFunc(candidates, func(a, b *candidate) int {
+		direct := func(c *candidate) float64 {
+			if c.Flipped {
+				return math.Inf(-1)
+			}
+			return c.logMean()
+		}
+		return cmp.Or(cmp.Compare(a.cost(), b.cost()), cmp.Compare(direct(b), direct(a)), cmp.Compare(a.LogWeightBound, b.LogWeightBound))
+	})
+}
+
+// choose settles on a candidate and scales its weights for the tally.
+func choose(candidates ...*candidate) *pb.MeasurePlan {
+	const unsure, latticeHits, headroom = 0.1, 16, 20
+	if best(candidates).relativeError() > unsure {
+		for _, c := range candidates {
+			if c.seconds < longPilot*0.7 {
+				c.try(longPilot)
+			}
+		}
+	}
+	c := best(candidates)
+	c.DrawsPerBlock = c.sampler.drawsIn(blockSeconds)
+	// The bound for a set that is seldom hit needs independent points, and a lattice would gain nothing there.
+	mean := c.seen.mean()
+	c.Lattice = c.Lattice && c.seen.count*mean*mean > min(latticeHits, c.seen.count/lattice.Replicates*4)*c.seen.meanSquare
+	if c.seen.largest > 0 {
+		c.Exponent += int64(math.Ilogb(c.seen.largest)) + headroom
+	}
+	return c.MeasurePlan
+}

@@ -1,0 +1,161 @@
+package measure
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mehler-mc/mehler/internal/estimators/measure/lattice"
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/sets"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// designPoints labels several points of each curve x·cos θ + z·sin θ where drawing a point costs more than labelling it.
+// In few dimensions it takes single points from a lattice instead.
+func designPoints(scene *pb.Scene) (*pb.PointsDesign, error) {
+	cost, err := sets.CostOfLabelling(scene)
+	if err != nil {
+		return nil, err
+	}
+	design := &pb.PointsDesign{Scene: scene, Seconds: cost.DrawSeconds + cost.LabelSeconds, SharedBytes: cost.SharedBytes, ThreadBytes: 3 * cost.TileBytes}
+	if scene.Rank <= latticeRank {
+		design.LatticeDims = uint32(scene.Rank)
+		design.Seconds += float64(scene.Rank) * quantileSeconds
+		return design, nil
+	}
+	period, angles, each := math.Pi, 2, cost.MixSeconds+cost.LabelSeconds
+	if slices.ContainsFunc(scene.Shapes, func(shape *pb.Shape) bool { return !sets.Symmetric(shape) }) {
+		period = 2 * math.Pi
+	}
+	for angles < 16 && float64(angles)*each < cost.DrawSeconds {
+		angles *= 2
+	}
+	if angles > 2 {
+		for i := range angles {
+			sin, cos := math.Sincos(period * float64(i) / float64(angles))
+			design.Curve = append(design.Curve, &pb.CurvePoint{A: float32(cos), B: float32(sin)})
+		}
+		design.Seconds = 2*cost.DrawSeconds + float64(angles)*each
+	}
+	return design, nil
+}
+
+// builtIn tells whether planning may label points by a shape.
+func builtIn(shape *pb.Shape) bool {
+	if parts := sets.Parts(shape); len(parts) > 0 {
+		return !slices.ContainsFunc(parts, func(part *pb.Shape) bool { return !builtIn(part) })
+	}
+	return shape.GetFacets() != nil || shape.GetNormBall() != nil || shape.GetQuadratic() != nil || shape.GetFormula() != nil
+}
+
+// planPoints serves a set that offers only membership.
+func planPoints(scene *pb.Scene) (*pb.MeasurePlan, error) {
+	design, err := designPoints(scene)
+	if err != nil {
+		return nil, err
+	}
+	detail := &pb.MeasurePlan{Design: &pb.MeasurePlan_Points{Points: design}, Bias: sets.Bias(scene.Shapes[0])}
+	if !builtIn(scene.Shapes[0]) {
+		detail.DrawsPerBlock = samplerOf(detail).drawsIn(blockSeconds)
+		return detail, nil
+	}
+	c := newCandidate(detail, 0)
+	// Counting the rarer side lets its few hits call for the exact bound.
+	if c.seen.mean() > 0.5 {
+		design.Outside, detail.Flipped = true, true
+		c = newCandidate(detail, 0)
+	}
+	return choose(c), nil
+}
+
+// labeller labels a tile of points, or of curves.
+type labeller struct {
+	design *pb.PointsDesign
+	tile   *sets.Tile
+	curves *sets.Curves
+	source normals
+}
+
+func newLabellers(design *pb.PointsDesign) func() *labeller {
+	shared := sets.NewLabeller(design.Scene)
+	return func() *labeller {
+		l := &labeller{design: design, tile: shared.NewTile()}
+		if len(design.Curve) > 0 {
+			l.curves = shared.NewCurves()
+		}
+		return l
+	}
+}
+
+// pointsPerColumn is the number of times that draw calls use.
+func pointsPerColumn(design *pb.PointsDesign) int { return max(1, len(design.Curve)) }
+
+// draw passes on the masks of each shape's labels.
+func (l *labeller) draw(points *lattice.Points, use func(masks [][]uint64)) error {
+	if scene := l.design.Scene; l.curves == nil {
+		l.source.fill(l.tile.Coordinates, points, int(l.design.LatticeDims))
+		if scene.Radial {
+			points.Stream.CentredChiSquares(l.tile.Excess, int(scene.Dim-scene.Rank))
+		}
+		l.tile.Project()
+	} else {
+		l.curves.Draw(points.Stream)
+	}
+	for i := range pointsPerColumn(l.design) {
+		if l.curves != nil {
+			l.curves.At(l.tile, l.design.Curve[i].A, l.design.Curve[i].B)
+		}
+		masks, err := l.tile.Label()
+		if err != nil {
+			return err
+		}
+		use(masks)
+	}
+	return nil
+}
+
+func describePoints(design *pb.PointsDesign) string {
+	return fmt.Sprintf("membership in %d dimensions; points on each random curve: %d", design.Scene.Rank, pointsPerColumn(design))
+}
+
+// pointSampler weighs each column by the share of its points on one side of the set.
+func pointSampler(design *pb.PointsDesign) sampler {
+	side := sets.Inside
+	if design.Outside {
+		side = sets.Outside
+	}
+	s := pointwise(sampler{
+		summary: describePoints(design), dims: int(design.LatticeDims), integrand: lattice.Indicator,
+		seconds: design.Seconds, sharedBytes: design.SharedBytes, threadBytes: design.ThreadBytes,
+		prepare: func(logScale float64) func() draw {
+			newLabeller, share := newLabellers(design), kernel.PathExp(logScale)/float64(pointsPerColumn(design))
+			return func() draw {
+				l, hits, weights := newLabeller(), &bitCounts{}, &kernel.PathRow{}
+				count := func(masks [][]uint64) { hits.add(masks[0][side]) }
+				return func(points *lattice.Points, sums *sums) {
+					if *hits = (bitCounts{}); sums.err == nil {
+						sums.err = l.draw(points, count)
+					}
+					for batch := 0; batch < lattice.Batches && *hits != (bitCounts{}); batch++ {
+						for i := range weights {
+							weights[i] = share * float64(uint8(hits[i%8]>>(i/8*8+batch*kernel.Paths)))
+						}
+						sums.addRow(batch, weights)
+					}
+				}
+			}
+		},
+	})
+	s.samples *= uint64(pointsPerColumn(design))
+	return s
+}
+
+// bitCounts counts the masks that have each bit. Bit 8·j + i is counted in byte j of word i.
+type bitCounts [8]uint64
+
+func (c *bitCounts) add(mask uint64) {
+	for i := range c {
+		c[i] += mask >> i & 0x0101010101010101
+	}
+}

@@ -1,0 +1,101 @@
+package polytope
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// site stands in for a constraint on y = Row·z, as the factor exp(slope·y − precision·y²/2).
+type site struct{ precision, slope float64 }
+
+// symmetric is a full square matrix.
+type symmetric [][]float64
+
+func identity(n int) symmetric {
+	m := make(symmetric, n)
+	for i := range m {
+		m[i] = make([]float64, n)
+		m[i][i] = 1
+	}
+	return m
+}
+
+// addOuter adds scale·v·vᵀ to the leading block.
+func (m symmetric) addOuter(scale float64, v []float64) {
+	for i, x := range v {
+		floats.AddScaled(m[i][:len(v)], scale*x, v)
+	}
+}
+
+// keptPrecision is the share of the fitted precisions that the proposal uses. With all of it the weights have heavy tails:
+// a Gaussian proposal must be less than twice as precise as the target's far side for their variance to be finite.
+const keptPrecision = 0.5
+
+// fitSites runs expectation propagation: each site in turn is set so that the Gaussian of all the sites has the mean and
+// variance along its row that it would have with the true constraint in the site's place.
+func fitSites(constraints []Constraint, rank int) []site {
+	const maxSweeps, settled, maxPrecision = 12, 0.02, 1e8
+	sites, mean, covariance := make([]site, len(constraints)), make([]float64, rank), identity(rank)
+	along := make([]float64, rank)
+	for range maxSweeps {
+		moved := 0.0
+		for j, c := range constraints {
+			for i := range along {
+				along[i] = floats.Dot(covariance[i][:len(c.Row)], c.Row)
+			}
+			y, variance := floats.Dot(mean[:len(c.Row)], c.Row), floats.Dot(along[:len(c.Row)], c.Row)
+			without := site{1/variance - sites[j].precision, y/variance - sites[j].slope}
+			if !(without.precision > 0) {
+				continue
+			}
+			centre, scale := without.slope/without.precision, 1/math.Sqrt(without.precision)
+			m := c.Standardise(centre, scale).truncated()
+			newY, newVariance := centre+scale*m.mean, min(scale*scale, max(scale*scale*m.variance, 1/maxPrecision))
+			change := math.Abs(newY-y)/math.Sqrt(variance) + math.Abs(newVariance/variance-1)
+			if !(change > settled/100) {
+				continue
+			}
+			sites[j] = site{1/newVariance - without.precision, newY/newVariance - without.slope}
+			floats.AddScaled(mean, (newY-y)/variance, along)
+			covariance.addOuter((newVariance-variance)/(variance*variance), along)
+			moved = max(moved, change)
+		}
+		if moved < settled {
+			break
+		}
+	}
+	// Widen the fit, and keep its mean.
+	for j, c := range constraints {
+		dropped := (1 - keptPrecision) * sites[j].precision
+		sites[j] = site{sites[j].precision - dropped, sites[j].slope - dropped*floats.Dot(mean[:len(c.Row)], c.Row)}
+	}
+	return sites
+}
+
+// Guided returns a proposal that looks ahead to every later constraint, pivot or not. It draws each coordinate from
+// its law given the earlier ones and the sites of the later steps. Its weights have no known bound.
+func (s Staircase) Guided() Proposal {
+	rank := len(s)
+	sites := fitSites(s.Constraints(), rank)
+	p := Proposal{offsets: make([]float64, rank), guides: make([][]float64, rank)}
+	precision, slopes := identity(rank), make([]float64, rank)
+	for k := rank - 1; k >= 0; k-- {
+		own := precision[k][k]
+		p.offsets[k], p.guides[k] = slopes[k]/own, floats.ScaleTo(make([]float64, k+1), -1/own, precision[k][:k+1])
+		p.guides[k][k] = 1 / math.Sqrt(own)
+
+		first := len(sites) - len(s[k])
+		for j, c := range s[k] {
+			precision.addOuter(sites[first+j].precision, c.Row)
+			floats.AddScaled(slopes[:k+1], sites[first+j].slope, c.Row)
+		}
+		sites, own = sites[:first], precision[k][k]
+		floats.AddScaled(slopes[:k], -slopes[k]/own, precision[k][:k])
+		precision.addOuter(-1/own, precision[k][:k])
+	}
+	for k, guide := range p.guides {
+		p.offsets[k] += floats.Dot(guide[:k], p.offsets[:k])
+	}
+	return p
+}

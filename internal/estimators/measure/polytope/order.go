@@ -1,0 +1,100 @@
+package polytope
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// Constraint holds Row·z within an interval. The row is a unit vector, and may omit the zeros at its end.
+type Constraint struct {
+	Row []float64
+	Interval
+}
+
+// Staircase is a polytope, turned so that the constraints of step k read the first k+1 coordinates alone.
+// The first constraint of a step is its pivot. There are others where facets outnumber the rank.
+type Staircase [][]Constraint
+
+// negligible is the length below which what is left of a row is rounding.
+const negligible = 1e-11
+
+// pending is a constraint without a step yet.
+type pending struct {
+	Constraint
+	centre float64 // Row·z, with the coordinates so far at their expected values
+	left   float64 // the squared length of the rest of the row
+}
+
+// Order builds the staircase by Householder reflections, in place. The pivot of each step is the constraint least likely to
+// hold, given the expected values of the earlier coordinates. That moves most of the variance to the first coordinates.
+// The rows must have equal lengths.
+func Order(constraints []Constraint) Staircase {
+	rest := make([]pending, len(constraints))
+	for i, c := range constraints {
+		rest[i] = pending{Constraint: c, left: 1}
+	}
+	var steps Staircase
+	for k := 0; len(rest) > 0; k++ {
+		at := tightest(rest)
+		rest[0], rest[at] = rest[at], rest[0]
+		turnToPivot(rest, k)
+
+		var step []Constraint
+		lower, upper := math.Inf(-1), math.Inf(1)
+		rest = slices.DeleteFunc(rest, func(p pending) bool {
+			if p.left > negligible*negligible {
+				return false
+			}
+			step = append(step, Constraint{p.Row[:k+1], p.Interval})
+			r := p.Standardise(p.centre, p.Row[k])
+			lower, upper = max(lower, r.Lower), min(upper, r.Upper)
+			return true
+		})
+		expected := min(max((lower+upper)/2, -1e90), 1e90)
+		if r := Between(lower, upper); !r.Empty() {
+			expected = r.truncated().mean
+		}
+		for i := range rest {
+			rest[i].centre += rest[i].Row[k] * expected
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+func tightest(rest []pending) (at int) {
+	least := math.Inf(1)
+	for i, p := range rest {
+		// Among constraints that surely hold, the longest rest gives the steadiest pivot.
+		if score := p.Standardise(p.centre, math.Sqrt(p.left)).LogMass() - 1e-200*p.left; score < least {
+			at, least = i, score
+		}
+	}
+	return at
+}
+
+// turnToPivot reflects the coordinates from k on, so that the first row ends at k.
+func turnToPivot(rest []pending, k int) {
+	pivot := rest[0].Row[k:]
+	mirror, length := slices.Clone(pivot), math.Copysign(floats.Norm(pivot, 2), pivot[0])
+	mirror[0] += length
+	for len(mirror) > 1 && mirror[len(mirror)-1] == 0 {
+		mirror = mirror[:len(mirror)-1]
+	}
+	pivot[0], rest[0].left = -length, 0
+	for i := 1; i < len(rest); i++ {
+		p := &rest[i]
+		part := p.Row[k:][:len(mirror)]
+		if along := floats.Dot(part, mirror); along != 0 {
+			floats.AddScaled(part, -along/(length*mirror[0]), mirror)
+		}
+		if p.left -= part[0] * part[0]; p.left < 1e-8 {
+			p.left = floats.Dot(p.Row[k+1:], p.Row[k+1:])
+		}
+	}
+}
+
+// Constraints lists the constraints of all the steps.
+func (s Staircase) Constraints() []Constraint { return slices.Concat(s...) }

@@ -1,0 +1,127 @@
+package measure
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mehler-mc/mehler/internal/estimators/measure/lattice"
+	"github.com/mehler-mc/mehler/internal/kernel"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// The table of a ray's log probability has this many knots for each unit of asinh(√(dim/2)·ln(length²/dim)),
+// which puts them closest where the chi-square distribution is steepest.
+const knotsPerUnit = 128
+
+// raysServe tells whether float32 holds the powers of all but a negligible share of the directions.
+func raysServe(dim, p float64) bool { return dim*(3-128/p) < -24 && p <= 32 }
+
+// powerScale is log2 of the factor on each power, which puts |z| = 8 at the top of the power kernel's range.
+func powerScale(p float64) float64 {
+	if p <= 4 {
+		return 0
+	}
+	return math.Round(64 - 3*p)
+}
+
+// planRays plans for Σ |z[i]|^p ≤ radius^p, or for its outside. It estimates the side that a typical point is not on.
+func planRays(dim, p, radius float64, outside bool) *pb.MeasurePlan {
+	logGamma, _ := math.Lgamma((p + 1) / 2)
+	logMeanPower := p/2*math.Ln2 + logGamma - math.Log(math.Pi)/2
+	logRadius2, logDim, steepness := 2*math.Log(radius), math.Log(dim), math.Sqrt(dim/2)
+	typical := logRadius2 + logDim - 2/p*(logDim+logMeanPower)
+	above := typical > logDim
+
+	// A ray's squared length lies between those along an axis and along a diagonal.
+	knot := func(logSquare float64) float64 { return knotsPerUnit * math.Asinh(steepness*(logSquare-logDim)) }
+	axis, diagonal := knot(logRadius2), knot(logRadius2+(1-2/p)*logDim)
+	design := &pb.RayDesign{Dim: uint64(dim), P: p, FirstKnot: math.Floor(min(axis, diagonal)) - 2}
+	design.LogShift = logRadius2 + 2/p*powerScale(p)*math.Ln2 - logDim
+	for k := design.FirstKnot; k < max(axis, diagonal)+4; k++ {
+		design.LogMasses = append(design.LogMasses, logChiSquareTail(dim, logDim+math.Sinh(k/knotsPerUnit)/steepness, above))
+	}
+	logBound, logTypical := slices.Max(design.LogMasses), logChiSquareTail(dim, typical, above)
+	if logTypical < logOfTooRare {
+		return tooRare(logBound, above != outside)
+	}
+	slope := steepness + min(math.Abs(math.Exp(min(typical, 100))-dim), 2*steepness*math.Sqrt(-logTypical)-2*logTypical)/2
+	return choose(newCandidate(&pb.MeasurePlan{
+		Design:          &pb.MeasurePlan_Rays{Rays: design},
+		Flipped:         above != outside,
+		LogWeightBound:  logBound,
+		LogMeasureBound: logBound,
+		RelativeBias:    floatBias*(1+0.25/p)*slope + 1e-8*(1-logTypical),
+	}, max(logTypical, logBound-250)))
+}
+
+// raySampler draws directions. Each meets the ball in a segment from the origin, whose probability is the weight.
+func raySampler(design *pb.RayDesign) sampler {
+	const powerSeconds, lookUpSeconds = 0.7e-9, 10e-9
+	s := sampler{summary: fmt.Sprintf("rays through the origin, in %d dimensions", design.Dim), integrand: lattice.Even, threadBytes: 4 * tileRows * columns}
+	coordinateSeconds := normalSeconds + 2*termSeconds
+	if design.P != 1 {
+		coordinateSeconds += powerSeconds
+	}
+	if design.Dim <= latticeRank {
+		s.dims, coordinateSeconds = int(design.Dim), coordinateSeconds+quantileSeconds
+	}
+	s.seconds = lookUpSeconds + float64(design.Dim)*coordinateSeconds
+	s.prepare = func(logScale float64) func() draw {
+		return func() draw { return newRayDraw(design, s.dims, logScale) }
+	}
+	return pointwise(s)
+}
+
+func newRayDraw(design *pb.RayDesign, dims int, logScale float64) draw {
+	var (
+		source           normals
+		part             [columns]float32
+		squares, powers  wideSums
+		lengths, weights kernel.PathRow
+	)
+	tile, ones, zeros := make([]float32, tileRows*columns), slices.Repeat([]float32{1}, tileRows), make([]float32, tileRows)
+	add := func(_ int, rows []float32) {
+		kernel.AddQuadratic(part[:], rows, ones[:len(rows)/columns], zeros[:len(rows)/columns], 0)
+		squares.take(&part)
+		if design.P != 1 {
+			kernel.AbsPow(rows, float32(design.P), float32(powerScale(design.P)))
+		}
+		kernel.AddAbsRows(part[:], rows, 0)
+		powers.take(&part)
+	}
+	steepness := math.Sqrt(float64(design.Dim) / 2)
+	return func(points *lattice.Points, sums *sums) {
+		squares, powers = wideSums{}, wideSums{}
+		source.chunks(tile, int(design.Dim), points, dims, add)
+		for batch := range lattice.Batches {
+			squares[batch].Log()
+			powers[batch].Log()
+			for i := range lengths {
+				y := float64(steepness * math.FMA(powers[batch][i], -2/design.P, squares[batch][i]+design.LogShift))
+				lengths[i], weights[i] = y, math.Abs(y)+math.Sqrt(math.FMA(y, y, 1))
+			}
+			weights.Log()
+			for i, y := range &lengths {
+				weights[i] = interpolate(design.LogMasses, math.FMA(math.Copysign(weights[i], y), knotsPerUnit, -design.FirstKnot))
+			}
+			weights.Exp(logScale)
+			sums.addRow(batch, &weights)
+		}
+	}
+}
+
+// interpolate reads a table at a fractional index, by the cubic through the four nearest entries.
+func interpolate(table []float64, at float64) float64 {
+	if !(at > 1) {
+		at = 1
+	}
+	if last := float64(len(table) - 3); at > last {
+		at = last
+	}
+	i := int(at)
+	f, t := table[i-1:i+3], at-float64(i)
+	slope, bend := f[2]-f[1], (f[2]-f[1])-(f[1]-f[0])
+	twist := (f[3] - f[2]) - slope - bend
+	return math.FMA(t, math.FMA(t-1, math.FMA(t+1, twist*(1.0/6), bend*0.5), slope), f[1])
+}
