@@ -42,14 +42,12 @@ func NewAlias(weights []float64) Alias {
 	return slots
 }
 
-// Draw returns a random index.
-func (a Alias) Draw(s *Stream) uint32 {
-	i, rest := bits.Mul64(s.Uint64(), uint64(len(a)))
-	slot := a[i]
-	if rest < slot.keep {
-		slot.other = uint32(i)
-	}
-	return slot.other
+// At turns 64 random bits into a random index.
+func (a Alias) At(word uint64) uint32 {
+	i, rest := bits.Mul64(word, uint64(len(a)))
+	// The compiler would branch on a comparison, and the branch cannot be predicted.
+	_, kept := bits.Sub64(rest, a[i].keep, 0)
+	return a[i].other ^ (a[i].other^uint32(i))&-uint32(kept)
 }
 
 // Threshold is the number that 64 random bits fall below with probability p, to within 2^−64.

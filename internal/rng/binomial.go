@@ -33,7 +33,7 @@ func NewBinomial(n uint64, p float64) Binomial {
 func (b *Binomial) Trials() uint64 { return b.n }
 
 // Draw returns a random count.
-func (b *Binomial) Draw(s *Stream) (k uint64) {
+func (b *Binomial) Draw(s *Buffer) (k uint64) {
 	if b.none > 0 {
 		k = b.invert(s)
 	} else {
@@ -46,9 +46,9 @@ func (b *Binomial) Draw(s *Stream) (k uint64) {
 }
 
 // openUnit is uniform strictly between 0 and 1.
-func (s *Stream) openUnit() float64 { return float64(float64(int64(s.Uint64()>>11|1)) / (1 << 53)) }
+func (s *Buffer) openUnit() float64 { return float64(float64(int64(s.Uint64()>>11|1)) / (1 << 53)) }
 
-func (b *Binomial) invert(s *Stream) uint64 {
+func (b *Binomial) invert(s *Buffer) uint64 {
 	for {
 		u, mass := s.openUnit(), b.none
 		for k := int64(0); mass > 0; k++ {
@@ -61,7 +61,7 @@ func (b *Binomial) invert(s *Stream) uint64 {
 }
 
 // reject is Hörmann's transformed rejection with a squeeze (BTRS).
-func (b *Binomial) reject(s *Stream) uint64 {
+func (b *Binomial) reject(s *Buffer) uint64 {
 	n := float64(b.n)
 	mean := float64(n * b.p)
 	spread := math.Sqrt(mean * (1 - b.p))

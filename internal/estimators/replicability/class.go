@@ -95,8 +95,9 @@ func (l *listing) loss(row []byte) (loss float64) {
 	return min(1, loss)
 }
 
-// pool gathers some of the points. It merges those where the same candidates err, and drops those where none does.
-func (l *listing) pool(candidates []uint32, member func(point int) bool) *pb.PointPool {
+// pool gathers some of the points. It merges those where the same candidates err, and drops those where none does,
+// unless it is cheaper to draw them too.
+func (l *listing) pool(candidates []uint32, keepAll bool, member func(point int) bool) *pb.PointPool {
 	pool, places := &pb.PointPool{}, map[string]int{}
 	var columns []string
 	var column []byte
@@ -107,7 +108,7 @@ func (l *listing) pool(candidates []uint32, member func(point int) bool) *pb.Poi
 		}
 		total += weight
 		column = pack(column[:0], len(candidates), func(i int) bool { return l.positive(int(candidates[i]), x) != l.target[x] })
-		if slices.Max(column) == 0 {
+		if !keepAll && slices.Max(column) == 0 {
 			continue
 		}
 		place, known := places[string(column)]
@@ -123,7 +124,9 @@ func (l *listing) pool(candidates []uint32, member func(point int) bool) *pb.Poi
 		}
 	}
 	if len(columns) > 0 {
-		pool.Telling = min(1, floats.Sum(pool.Weights)/total)
+		if pool.Telling = 1; !keepAll {
+			pool.Telling = min(1, floats.Sum(pool.Weights)/total)
+		}
 	}
 	return pool
 }

@@ -14,14 +14,26 @@ import (
 // sample is what a learner sees of its examples.
 type sample interface {
 	// renew starts an independent sample, and returns how many of its examples the majority vote errs on.
-	renew(*rng.Stream) (voteErrors uint64)
-	// consistent has a bit for each of the word-th 64 candidates that fits. It is asked once for each word, in order.
-	consistent(stream *rng.Stream, word int) uint64
+	renew(*rng.Buffer) (voteErrors uint64)
+	// choose returns the place of a candidate that fits: the first, or a random one. The target always fits.
+	choose(stream *rng.Buffer, first bool) int
 }
 
 // layout counts each output twice over: in the first halves of blocks, and in the second.
 func layout(detail *pb.ReplicabilityPlan) tally.Layout {
 	return tally.Layout{Counts: 2 * len(detail.Losses)}
+}
+
+func samples(detail *pb.ReplicabilityPlan) func() sample {
+	switch {
+	case len(detail.Survivals) == 0:
+		return newPooled(detail)
+	case detail.Vote == nil:
+		return newIndependent(detail)
+	case isSliced(detail):
+		return newSliced(detail)
+	}
+	return newColumns(detail)
 }
 
 // Prepare implements method.Method.
@@ -30,20 +42,19 @@ func (Method) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 	if err := proto.Unmarshal(plan.Detail, detail); err != nil {
 		return nil, err
 	}
-	prepare := newPooled
-	if len(detail.Survivals) > 0 {
-		if prepare = newIndependent; detail.Vote != nil {
-			prepare = newColumns
-		}
-	}
-	newSample, seed := prepare(detail), plan.Seed
+	newSample, seed := samples(detail), plan.Seed
+	vote, first := detail.Vote, detail.Learner == pb.Replicability_LEARNER_FIRST_CONSISTENT
 	return func() method.Runner {
-		l := learner{detail, newSample(), make([]uint64, wordsFor(len(detail.Candidates)))}
+		s := newSample()
 		return func(index uint64) (*pb.Tally, error) {
-			stream, block := rng.New(seed, index), layout(detail).NewBlock(index)
+			stream, block := rng.NewBuffer(seed, index), layout(detail).NewBlock(index)
 			for half := range 2 {
 				for range detail.TrialsPerBlock / 2 {
-					block.Count(2*int(l.learn(stream))+half, 1)
+					output := vote.GetOutput()
+					if voteErrors := s.renew(stream); vote == nil || voteErrors > vote.AllowedErrors {
+						output = detail.Candidates[s.choose(stream, first)]
+					}
+					block.Count(2*int(output)+half, 1)
 				}
 			}
 			return block.Tally()
@@ -51,38 +62,38 @@ func (Method) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 	}, nil
 }
 
-type learner struct {
-	plan   *pb.ReplicabilityPlan
-	sample sample
-	fit    []uint64
+// candidateSet has a bit for each candidate.
+type candidateSet []uint64
+
+func wordsFor(candidates int) int { return (candidates + 63) / 64 }
+
+func newCandidateSet(detail *pb.ReplicabilityPlan) candidateSet {
+	return make(candidateSet, wordsFor(len(detail.Candidates)))
 }
 
-// learn runs one trial and returns its output. The target fits every sample, so there is always one.
-func (l *learner) learn(stream *rng.Stream) uint32 {
-	voteErrors := l.sample.renew(stream)
-	if vote := l.plan.Vote; vote != nil && voteErrors <= vote.AllowedErrors {
-		return vote.Output
-	}
-	count := 0
-	for word := range l.fit {
-		fit := l.sample.consistent(stream, word)
-		if fit != 0 && l.plan.Learner == pb.Replicability_LEARNER_FIRST_CONSISTENT {
-			return l.plan.Candidates[64*word+bits.TrailingZeros64(fit)]
+// pick returns the first member, or a random one.
+func (set candidateSet) pick(stream *rng.Buffer, first bool) int {
+	rank := 0
+	if !first {
+		count := 0
+		for _, word := range set {
+			count += bits.OnesCount64(word)
 		}
-		l.fit[word], count = fit, count+bits.OnesCount64(fit)
+		rank = below(stream, count)
 	}
-	rank, _ := bits.Mul64(stream.Uint64(), uint64(count))
-	return l.plan.Candidates[nthBit(l.fit, int(rank))]
-}
-
-func nthBit(words []uint64, n int) int {
 	i := 0
-	for ; n >= bits.OnesCount64(words[i]); i++ {
-		n -= bits.OnesCount64(words[i])
+	for ; rank >= bits.OnesCount64(set[i]); i++ {
+		rank -= bits.OnesCount64(set[i])
 	}
-	word := words[i]
-	for range n {
+	word := set[i]
+	for range rank {
 		word &= word - 1
 	}
 	return 64*i + bits.TrailingZeros64(word)
+}
+
+// below is uniform from 0 to n − 1.
+func below(stream *rng.Buffer, n int) int {
+	choice, _ := bits.Mul64(stream.Uint64(), uint64(n))
+	return int(choice)
 }

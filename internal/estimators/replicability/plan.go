@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/kernel"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -48,7 +49,11 @@ func (Method) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
 
 	seconds, draws := trialCost(detail)
 	// A block's two halves are tallied apart.
-	detail.TrialsPerBlock = 2 * method.UnitsPerBlock(2*seconds)
+	step := uint64(2)
+	if isSliced(detail) {
+		step = kernel.RowBits
+	}
+	detail.TrialsPerBlock = step * method.UnitsPerBlock(float64(step)*seconds)
 	encoded, err := proto.MarshalOptions{Deterministic: true}.Marshal(detail)
 	plan := &pb.Plan{
 		SamplesPerBlock: detail.TrialsPerBlock,
@@ -111,13 +116,14 @@ func planVote(detail *pb.ReplicabilityPlan, o outputs, tolerance float64) {
 func voteIsOpen(detail *pb.ReplicabilityPlan) bool { return detail.Vote != nil && !detail.Vote.Always }
 
 func planPools(detail *pb.ReplicabilityPlan, points *listing) {
+	few := detail.Examples <= fewDraws
 	switch {
 	case detail.Vote == nil:
-		detail.Pools = []*pb.PointPool{points.pool(detail.Candidates, func(int) bool { return true })}
+		detail.Pools = []*pb.PointPool{points.pool(detail.Candidates, few, func(int) bool { return true })}
 	case voteIsOpen(detail):
 		detail.Pools = []*pb.PointPool{
-			points.pool(detail.Candidates, func(x int) bool { return points.vote[x] == points.target[x] }),
-			points.pool(detail.Candidates, func(x int) bool { return points.vote[x] != points.target[x] }),
+			points.pool(detail.Candidates, few, func(x int) bool { return points.vote[x] == points.target[x] }),
+			points.pool(detail.Candidates, few, func(x int) bool { return points.vote[x] != points.target[x] }),
 		}
 	}
 }
@@ -137,17 +143,17 @@ func trialCost(detail *pb.ReplicabilityPlan) (seconds, draws float64) {
 	for _, pool := range detail.Pools {
 		draws = max(draws, n*pool.Telling)
 	}
-	nanoseconds := 25 + 5*draws + words*(10+min(draws, 20)) + 4*float64(len(detail.Survivals))
+	nanoseconds := 20 + 2*draws + 5*words + 2*float64(len(detail.Survivals))
 	switch m := float64(detail.Distinct); {
 	case detail.Vote.GetAlways():
 		nanoseconds = 10
+	case isSliced(detail):
+		nanoseconds, draws = nanoseconds+n+m*n/6, 32*n // an example's rows take the room of that many draws
 	case detail.Vote != nil && len(detail.Survivals) > 0:
-		nanoseconds += m * min(6*n, 40*(1+4*math.Sqrt(floats.Sum(detail.Losses))))
+		nanoseconds += 50 * m * (1 + 4*math.Sqrt(floats.Sum(detail.Losses)))
 	}
 	return nanoseconds * 1e-9, draws
 }
-
-func wordsFor(candidates int) int { return (candidates + 63) / 64 }
 
 // anyCanErr tells whether the sample has any say in which candidates are consistent.
 func anyCanErr(detail *pb.ReplicabilityPlan) bool {

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mehler-mc/mehler/internal/rng"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -80,86 +79,4 @@ func pointWeights(losses []float64, target int) []float64 {
 		}
 	}
 	return weights
-}
-
-// independent samples projections when there is no vote. Each fits the sample independently of the others.
-type independent struct{ thresholds []uint64 }
-
-func newIndependent(detail *pb.ReplicabilityPlan) func() sample {
-	var s independent
-	for _, p := range detail.Survivals {
-		s.thresholds = append(s.thresholds, rng.Threshold(p))
-	}
-	return func() sample { return s }
-}
-
-func (independent) renew(*rng.Stream) (voteErrors uint64) { return 0 }
-
-func (s independent) consistent(stream *rng.Stream, word int) (fit uint64) {
-	thresholds := s.thresholds[64*word:]
-	for i, threshold := range thresholds[:min(64, len(thresholds))] {
-		var bit uint64
-		if stream.Uint64() <= threshold {
-			bit = 1
-		}
-		fit |= bit << i
-	}
-	return fit
-}
-
-// columns samples projections one coordinate at a time. Of the examples it keeps only how many have each number of errors.
-type columns struct {
-	detail   *pb.ReplicabilityPlan
-	byErrors []uint64
-	fit      []uint64
-}
-
-func newColumns(detail *pb.ReplicabilityPlan) func() sample {
-	return func() sample {
-		return &columns{detail, make([]uint64, detail.Distinct+1), make([]uint64, wordsFor(len(detail.Candidates)))}
-	}
-}
-
-func (s *columns) renew(stream *rng.Stream) (voteErrors uint64) {
-	clear(s.byErrors)
-	clear(s.fit)
-	s.byErrors[0] = s.detail.Examples
-	m, candidate, fewest, most := int(s.detail.Distinct), 0, 0, 0
-	for h, loss := range s.detail.Losses[:m] {
-		var errors uint64
-		for j := most; j >= fewest; j-- {
-			moved := successes(stream, s.byErrors[j], loss)
-			s.byErrors[j], s.byErrors[j+1], errors = s.byErrors[j]-moved, s.byErrors[j+1]+moved, errors+moved
-		}
-		if s.byErrors[most+1] > 0 {
-			most++
-		}
-		if s.byErrors[fewest] == 0 {
-			fewest++
-		}
-		if candidate < len(s.detail.Candidates) && int(s.detail.Candidates[candidate]) == h {
-			s.fit[candidate/64] |= (1 - min(errors, 1)) << (candidate % 64)
-			candidate++
-		}
-	}
-	for j := max(fewest, m/2); j <= most; j++ {
-		voteErrors += successes(stream, s.byErrors[j], voteErrs(j, m))
-	}
-	return voteErrors
-}
-
-func (s *columns) consistent(_ *rng.Stream, word int) uint64 { return s.fit[word] }
-
-func successes(stream *rng.Stream, trials uint64, p float64) (count uint64) {
-	if trials > 12 {
-		law := rng.NewBinomial(trials, p)
-		return law.Draw(stream)
-	}
-	threshold := rng.Threshold(p)
-	for range trials {
-		if stream.Uint64() < threshold {
-			count++
-		}
-	}
-	return count
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/combin"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mehler-mc/mehler/internal/jobtest"
@@ -53,11 +54,12 @@ func (p problem) truth(learner string) (probabilities, losses []float64) {
 			errors[h] += step * (row[x] ^ p.class[p.target][x])
 		}
 	}
-	var visit func(left int, mass float64)
-	visit = func(left int, mass float64) {
-		for x := 0; left > 0 && x < len(p.weights); x++ {
+	// A sample is taken in order of point. Its mass counts the other orders, for which repeats is the run of the last point.
+	var visit func(left, last, repeats int, mass float64)
+	visit = func(left, last, repeats int, mass float64) {
+		for x := last; left > 0 && x < len(p.weights); x, repeats = x+1, 0 {
 			tell(x, 1)
-			visit(left-1, mass*p.weights[x])
+			visit(left-1, x, repeats+1, mass*p.weights[x]*float64(left)/float64(repeats+1))
 			tell(x, -1)
 		}
 		var chosen []int
@@ -73,7 +75,7 @@ func (p problem) truth(learner string) (probabilities, losses []float64) {
 			probabilities[h] += mass / float64(len(chosen))
 		}
 	}
-	visit(p.examples, 1)
+	visit(p.examples, 0, 0, 1)
 	for x, weight := range p.weights {
 		for h, row := range outputs {
 			losses[h] += weight * float64(row[x]^p.class[p.target][x])
@@ -128,7 +130,7 @@ func randomWeights(random *rand.Rand, points int) []float64 {
 
 func TestRandomTablesAgainstEverySample(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	for _, size := range [][3]int{{1, 2, 2}, {2, 3, 0}, {4, 4, 6}, {7, 5, 5}, {8, 3, 4}, {20, 6, 5}, {150, 8, 3}, {256, 8, 4}} {
+	for _, size := range [][3]int{{1, 2, 2}, {2, 3, 0}, {4, 4, 6}, {12, 4, 30}, {25, 5, 27}, {7, 5, 5}, {8, 3, 4}, {20, 6, 5}, {150, 8, 3}, {256, 8, 4}} {
 		rows := random.Perm(1 << size[1])
 		class := tabulate(size[0], size[1], func(h, x int) int { return rows[h] >> x & 1 })
 		p := problem{class, randomWeights(random, size[1]), size[0] - 1 - random.IntN(1+size[0]/4), size[2], 0.3}
@@ -140,7 +142,7 @@ func TestRandomTablesAgainstEverySample(t *testing.T) {
 
 func TestThresholdsAgainstEverySample(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
-	for _, size := range [][3]int{{6, 4, 5}, {7, 0, 4}, {140, 100, 2}} {
+	for _, size := range [][3]int{{6, 4, 5}, {7, 0, 4}, {140, 100, 2}, {4, 1, 25}, {5, 3, 27}} {
 		class := tabulate(size[0]+1, size[0], func(h, x int) int { return min(1, max(0, h-x)) })
 		p := problem{class, randomWeights(random, size[0]), size[1], size[2], 0.25}
 		for _, learner := range learners {
@@ -172,10 +174,10 @@ func TestProjectionsAgainstEverySample(t *testing.T) {
 // Of 18 projections, the second errs rarely and seven more never do. The other nine always err, so the vote errs
 // if the second does, and otherwise ties. Given that the second fits, the vote's errors are those of a fair coin.
 func TestManyProjectionsKeepTheVoteAndTheFitTogether(t *testing.T) {
-	for _, n := range []float64{5, 200} {
+	for _, n := range []float64{5, 200, 5000} {
 		rare := 1 / n
 		disagreement := slices.Concat([]float64{0, rare}, make([]float64, 7), slices.Repeat([]float64{1}, 9))
-		result := jobtest.Run(t, job(fmt.Sprintf("projections: 18, disagreement: %s, target: 1, examples: %v, tolerance: 0.5, learner: majority_first", list(disagreement), n), 100_000))
+		result := jobtest.Run(t, job(fmt.Sprintf("projections: 18, disagreement: %s, target: 1, examples: %v, tolerance: 0.5, learner: majority_first", list(disagreement), n), 50_000))
 		result.Expect(distuv.Binomial{N: n, P: (1 + rare) / 2}.CDF(n/2), "probability", "hypothesis=majority")
 		result.Expect(math.Pow(1-rare, n)*distuv.Binomial{N: n, P: 0.5}.Survival(n/2)/9, "probability", "hypothesis=2")
 		result.Expect(0, "probability", "hypothesis=18")
@@ -194,9 +196,46 @@ func TestManyProjectionsAgainstClosedForms(t *testing.T) {
 
 	// The vote of 41 fair projections errs if 21 of the 40 others do.
 	loss := distuv.Binomial{N: 40, P: 0.5}.Survival(20)
-	for _, n := range []float64{7, 1000} {
-		result := jobtest.Run(t, job(fmt.Sprintf("projections: 41, target: 1, examples: %v, tolerance: 0.44, learner: majority_first", n), 20_000))
+	for _, n := range []float64{7, 1000, 10_000} {
+		result := jobtest.Run(t, job(fmt.Sprintf("projections: 41, target: 1, examples: %v, tolerance: 0.44, learner: majority_first", n), 5000))
 		result.Expect(distuv.Binomial{N: n, P: loss}.CDF(0.44*n), "probability", "hypothesis=majority")
+	}
+}
+
+// The first hypothesis that fits is the first whose own point was not drawn, and here that takes several words of them.
+func TestManyCandidatesAndManyExamples(t *testing.T) {
+	const points, n = 130, 600
+	class := tabulate(points+1, points, func(h, x int) int { return 1 - min(1, max(h-x, x-h)) })
+	result := jobtest.Run(t, job(fmt.Sprintf("class: %s, target: %d, examples: %d", list(class), points+1, n), 30_000))
+	for _, h := range []int{1, 64, 65, 130} {
+		truth := 0.0
+		for j := range h { // inclusion and exclusion over the earlier points that are missed too
+			truth += math.Pow(-1, float64(j)) * combin.GeneralizedBinomial(float64(h-1), float64(j)) * math.Pow(1-float64(j+1)/points, n)
+		}
+		result.Expect(truth, "probability", fmt.Sprint("hypothesis=", h))
+	}
+}
+
+func TestABlockIgnoresTheBlocksBeforeIt(t *testing.T) {
+	for _, fields := range []string{
+		"thresholds: 200, examples: 40", "projections: 6, examples: 30, disagreement: 0.3", "projections: 21, examples: 9",
+		"projections: 17, examples: 5000, disagreement: [0, 1e-4, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1]",
+	} {
+		j := jobtest.Job(t, job(fields+", target: 1, learner: majority_first, tolerance: 1e-4", 1))
+		plan, err := j.Estimator.Plan(j.Spec, nil)
+		jobtest.Must(t, err)
+		newRunner, err := j.Estimator.Prepare(plan)
+		jobtest.Must(t, err)
+		used := newRunner()
+		for block := range uint64(3) {
+			got, err := used(block)
+			jobtest.Must(t, err)
+			want, err := newRunner()(block)
+			jobtest.Must(t, err)
+			if !slices.Equal(got.Counts, want.Counts) {
+				t.Errorf("%s: block %d differs", fields, block)
+			}
+		}
 	}
 }
 

@@ -426,7 +426,7 @@ func (x *MajorityVote) GetAlways() bool {
 	return false
 }
 
-// The points of a pool where some candidate errs.
+// The points of a pool that a trial draws: at least those where some candidate errs.
 type PointPool struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The probability that an example from the pool is one of them.

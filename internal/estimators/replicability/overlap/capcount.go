@@ -49,7 +49,7 @@ func capPoints(caps *pb.Matrix) (most int, _ func() sampler) {
 	}
 }
 
-func (c *capCounter) sample(stream *rng.Stream, units int, into *census) {
+func (c *capCounter) sample(stream *rng.Buffer, units int, into *census) {
 	for range units / batch {
 		c.count(c.draw(stream))
 		for i := range batch {
@@ -65,7 +65,7 @@ func (c *capCounter) sample(stream *rng.Stream, units int, into *census) {
 }
 
 // draw fills the panels, and returns a bound on the rounding error of a product.
-func (c *capCounter) draw(stream *rng.Stream) (margin float32) {
+func (c *capCounter) draw(stream *rng.Buffer) (margin float32) {
 	const width = kernel.PanelColumns
 	stream.Normals(c.panels)
 	var longest float32

@@ -87,7 +87,7 @@ func (c *census) offer(count int, witness []float32) {
 }
 
 // sampler adds a block's units to a census. It belongs to one thread.
-type sampler func(stream *rng.Stream, units int, into *census)
+type sampler func(stream *rng.Buffer, units int, into *census)
 
 // runners is Prepare for both methods. The counts go up to most.
 func runners(plan *pb.Plan, prepare func(*pb.OverlapPlan) (most int, newSampler func() sampler)) (func() method.Runner, error) {
@@ -100,7 +100,7 @@ func runners(plan *pb.Plan, prepare func(*pb.OverlapPlan) (most int, newSampler 
 		sample := newSampler()
 		return func(index uint64) (*pb.Tally, error) {
 			c := &census{block: layout.NewBlock(index), histogram: make([]uint64, most+1)}
-			sample(rng.New(plan.Seed, index), int(detail.UnitsPerBlock), c)
+			sample(rng.NewBuffer(plan.Seed, index), int(detail.UnitsPerBlock), c)
 			for count, units := range c.histogram {
 				if units > 0 {
 					c.block.CountKey(string(binary.BigEndian.AppendUint16(nil, uint16(count))), units)

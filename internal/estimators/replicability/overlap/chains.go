@@ -15,7 +15,7 @@ const maxRecords = 128
 // After one at size s, the next lies beyond size k with probability s/k.
 func leastElementChains(n uint64) (most int, _ func() sampler) {
 	return maxRecords + 1, func() sampler {
-		return func(stream *rng.Stream, units int, into *census) {
+		return func(stream *rng.Buffer, units int, into *census) {
 			var sizes [maxRecords]float32
 			half := float64(n / 2)
 			for range units {
@@ -50,7 +50,7 @@ func tableChains(n int, colours []float64) (most int, _ func() sampler) {
 	const choicesPerWord = 8
 	return n, func() sampler {
 		lastChain := make([]int32, distinct)
-		return func(stream *rng.Stream, units int, into *census) {
+		return func(stream *rng.Buffer, units int, into *census) {
 			clear(lastChain)
 			order := make([]uint8, n)
 			for i := range order {

@@ -63,7 +63,7 @@ func leastOverlap(dim int) int { return (dim + 3) / 2 }
 func (Cover) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
 	cover, dim := spec.GetCoverOverlap().Cover, float64(spec.GetDim())
 	detail := &pb.OverlapPlan{Dim: spec.GetDim(), Subject: &pb.OverlapPlan_Thickness{Thickness: cover.GetBarycentric().GetThickness()}}
-	nanoseconds, sets := 15+3*dim, dim+2
+	nanoseconds, sets := 10+1.5*dim, dim+2
 	if caps := cover.GetCaps(); caps != nil {
 		detail.Subject, sets = &pb.OverlapPlan_Caps{Caps: planCaps(caps)}, float64(rows(caps.Centres))
 		nanoseconds = 10 + 2*dim + sets*(0.4+dim/28)
@@ -74,12 +74,12 @@ func (Cover) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
 	return plan, err
 }
 
-// coverBias bounds the effect of float32 normals on a share, as the displacement of the sets' rims times their size.
+// coverBias bounds the effect of float32 arithmetic on a share, as the displacement of the sets' rims times their size.
 func coverBias(detail *pb.OverlapPlan) float64 {
 	if caps := detail.GetCaps(); caps != nil {
 		return 2 * ulp * math.Sqrt(float64(rows(caps)))
 	}
-	return 32 * ulp
+	return 64 * ulp
 }
 
 // Prepare implements method.Method.
@@ -105,7 +105,7 @@ func (Cover) Reporter(_ *pb.JobSpec, _ []method.Stage, plan *pb.Plan) (method.Re
 		r.describe = func(point []float32) []*pb.Fact { return describeCapPoint(caps, point) }
 	} else {
 		r.atMost, r.exactMax = least, new(float64(least))
-		r.describe = func(weights []float32) []*pb.Fact { return describeBarycentric(weights, detail.GetThickness()) }
+		r.describe = describeBarycentric
 	}
 	return r.report, nil
 }
