@@ -9,27 +9,59 @@ import (
 )
 
 // independent samples projections when there is no vote. Each fits the sample independently of the others.
+// A row of them is drawn at once with the greatest of their chances, and those with a smaller one are then thinned.
 type independent struct {
-	thresholds []uint64
-	fit        candidateSet
+	chance uint64
+	// keep is each candidate's chance relative to the greatest.
+	keep []uint64
+	// sure are the candidates that always fit, fallible the others, and thinned those of them with a smaller chance.
+	sure, fallible, thinned, fit candidateSet
+
+	coins rng.Coins
+	rows  []kernel.Row
 }
 
 func newIndependent(detail *pb.ReplicabilityPlan) func() sample {
-	var thresholds []uint64
+	greatest := 0.0
 	for _, p := range detail.Survivals {
-		thresholds = append(thresholds, rng.Threshold(p))
+		if p < 1 {
+			greatest = max(greatest, p)
+		}
 	}
-	return func() sample { return &independent{thresholds, newCandidateSet(detail)} }
+	shared := independent{
+		chance: rng.Threshold(greatest), keep: make([]uint64, len(detail.Survivals)),
+		sure: newCandidateSet(detail), fallible: newCandidateSet(detail), thinned: newCandidateSet(detail),
+	}
+	for i, p := range detail.Survivals {
+		if p == 1 {
+			shared.sure.add(i)
+			continue
+		}
+		if shared.fallible.add(i); p < greatest {
+			shared.thinned.add(i)
+			shared.keep[i] = rng.Threshold(p / greatest)
+		}
+	}
+	return func() sample {
+		own := shared
+		own.fit, own.rows = newCandidateSet(detail), make([]kernel.Row, (len(own.keep)+kernel.RowBits-1)/kernel.RowBits)
+		return &own
+	}
 }
 
-func (*independent) renew(*rng.Buffer) (voteErrors uint64) { return 0 }
+func (*independent) voteErrors(*rng.Buffer) uint64 { return 0 }
 
 func (s *independent) choose(stream *rng.Buffer, first bool) int {
-	clear(s.fit)
-	for i, threshold := range s.thresholds {
-		_, errs := bits.Sub64(threshold, stream.Uint64(), 0)
-		if s.fit[uint(i)/64] |= (1 - errs) << (uint(i) % 64); first && errs == 0 {
-			return i
+	const rowWords = len(kernel.Row{})
+	stream.BiasedRows(s.rows, s.chance, &s.coins)
+	for word := range s.fit {
+		fit := s.rows[word/rowWords][word%rowWords] & s.fallible[word]
+		for open := fit & s.thinned[word]; open != 0; open &= open - 1 {
+			_, kept := bits.Sub64(stream.Uint64(), s.keep[64*word+bits.TrailingZeros64(open)], 0)
+			fit &^= open & -open & (kept - 1)
+		}
+		if s.fit[word] = fit | s.sure[word]; first && s.fit[word] != 0 {
+			break
 		}
 	}
 	return s.fit.pick(stream, first)
@@ -64,14 +96,14 @@ func newSliced(detail *pb.ReplicabilityPlan) func() sample {
 	}
 }
 
-func (s *sliced) renew(stream *rng.Buffer) (voteErrors uint64) {
+func (s *sliced) voteErrors(stream *rng.Buffer) (count uint64) {
 	if s.trial++; s.trial == 0 {
 		s.drawRow(stream)
 	}
 	for top := s.digits - 1; top < len(s.wrong); top += s.digits {
-		voteErrors += s.wrong[top][s.trial/64] >> (s.trial % 64) & 1
+		count += s.wrong[top][s.trial/64] >> (s.trial % 64) & 1
 	}
-	return voteErrors
+	return count
 }
 
 func (s *sliced) drawRow(stream *rng.Buffer) {
@@ -128,7 +160,7 @@ func newColumns(detail *pb.ReplicabilityPlan) func() sample {
 	return func() sample { return &columns{detail, make([]uint64, detail.Distinct+1), newCandidateSet(detail)} }
 }
 
-func (s *columns) renew(stream *rng.Buffer) (voteErrors uint64) {
+func (s *columns) voteErrors(stream *rng.Buffer) (count uint64) {
 	clear(s.byErrors)
 	clear(s.fit)
 	s.byErrors[0] = s.detail.Examples
@@ -151,9 +183,9 @@ func (s *columns) renew(stream *rng.Buffer) (voteErrors uint64) {
 		}
 	}
 	for j := max(fewest, m/2); j <= most; j++ {
-		voteErrors += successes(stream, s.byErrors[j], voteErrs(j, m))
+		count += successes(stream, s.byErrors[j], voteErrs(j, m))
 	}
-	return voteErrors
+	return count
 }
 
 func (s *columns) choose(stream *rng.Buffer, first bool) int { return s.fit.pick(stream, first) }

@@ -13,9 +13,10 @@ import (
 
 // sample is what a learner sees of its examples.
 type sample interface {
-	// renew starts an independent sample, and returns how many of its examples the majority vote errs on.
-	renew(*rng.Buffer) (voteErrors uint64)
+	// voteErrors starts a sample, and returns how many of its examples the majority vote errs on.
+	voteErrors(*rng.Buffer) uint64
 	// choose returns the place of a candidate that fits: the first, or a random one. The target always fits.
+	// If the learner has no vote, each call has a sample of its own.
 	choose(stream *rng.Buffer, first bool) int
 }
 
@@ -43,23 +44,32 @@ func (Method) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 		return nil, err
 	}
 	newSample, seed := samples(detail), plan.Seed
-	vote, first := detail.Vote, detail.Learner == pb.Replicability_LEARNER_FIRST_CONSISTENT
 	return func() method.Runner {
-		s := newSample()
+		s, counts := newSample(), make([]uint64, len(detail.Losses))
 		return func(index uint64) (*pb.Tally, error) {
 			stream, block := rng.NewBuffer(seed, index), layout(detail).NewBlock(index)
 			for half := range 2 {
-				for range detail.TrialsPerBlock / 2 {
-					output := vote.GetOutput()
-					if voteErrors := s.renew(stream); vote == nil || voteErrors > vote.AllowedErrors {
-						output = detail.Candidates[s.choose(stream, first)]
-					}
-					block.Count(2*int(output)+half, 1)
+				clear(counts)
+				learn(detail, s, stream, counts)
+				for output, count := range counts {
+					block.Count(2*output+half, count)
 				}
 			}
 			return block.Tally()
 		}
 	}, nil
+}
+
+// learn runs half of a block's trials, and counts their outputs.
+func learn(detail *pb.ReplicabilityPlan, s sample, stream *rng.Buffer, counts []uint64) {
+	vote, first := detail.Vote, detail.Learner == pb.Replicability_LEARNER_FIRST_CONSISTENT
+	for range detail.TrialsPerBlock / 2 {
+		if vote != nil && s.voteErrors(stream) <= vote.AllowedErrors {
+			counts[vote.Output]++
+		} else {
+			counts[detail.Candidates[s.choose(stream, first)]]++
+		}
+	}
 }
 
 // candidateSet has a bit for each candidate.
@@ -70,6 +80,8 @@ func wordsFor(candidates int) int { return (candidates + 63) / 64 }
 func newCandidateSet(detail *pb.ReplicabilityPlan) candidateSet {
 	return make(candidateSet, wordsFor(len(detail.Candidates)))
 }
+
+func (set candidateSet) add(i int) { set[i/64] |= 1 << (i % 64) }
 
 // pick returns the first member, or a random one.
 func (set candidateSet) pick(stream *rng.Buffer, first bool) int {

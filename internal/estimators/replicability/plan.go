@@ -143,12 +143,12 @@ func trialCost(detail *pb.ReplicabilityPlan) (seconds, draws float64) {
 	for _, pool := range detail.Pools {
 		draws = max(draws, n*pool.Telling)
 	}
-	nanoseconds := 20 + 2*draws + 5*words + 2*float64(len(detail.Survivals))
+	nanoseconds := 20 + 2*draws + 5*words + 0.3*float64(len(detail.Survivals)) + floats.Sum(detail.Survivals)
 	switch m := float64(detail.Distinct); {
 	case detail.Vote.GetAlways():
 		nanoseconds = 10
 	case isSliced(detail):
-		nanoseconds, draws = nanoseconds+n+m*n/6, 32*n // an example's rows take the room of that many draws
+		nanoseconds, draws = nanoseconds+n+m*(2+n/6), 32*n // an example's rows take the room of that many draws
 	case detail.Vote != nil && len(detail.Survivals) > 0:
 		nanoseconds += 50 * m * (1 + 4*math.Sqrt(floats.Sum(detail.Losses)))
 	}

@@ -13,9 +13,9 @@ const fewDraws = 24
 
 // pooled samples listed points. It draws an example only while a candidate that can still err is in question.
 type pooled struct {
-	examples   uint64
-	voteErrors *rng.Binomial // nil without a vote
-	pools      []pool
+	examples uint64
+	voteLaw  *rng.Binomial // nil unless the vote is open
+	pools    []pool
 	// all are the candidates, and fallible those that err somewhere.
 	all, fallible, fit candidateSet
 	// ranged tells that the pools have spans.
@@ -40,16 +40,16 @@ type span struct{ first, last int32 }
 func newPooled(detail *pb.ReplicabilityPlan) func() sample {
 	shared := pooled{examples: detail.Examples, all: newCandidateSet(detail), fallible: newCandidateSet(detail), candidates: len(detail.Candidates)}
 	for i := range detail.Candidates {
-		shared.all[i/64] |= 1 << (i % 64)
+		shared.all.add(i)
 	}
 	if voteIsOpen(detail) {
-		shared.voteErrors = new(rng.NewBinomial(detail.Examples, detail.Losses[detail.Vote.Output]))
+		shared.voteLaw = new(rng.NewBinomial(detail.Examples, detail.Losses[detail.Vote.Output]))
 	}
 	shared.ranged = true
 	for _, p := range detail.Pools {
 		spans, ranged := spansOf(p, shared.all)
 		shared.ranged = shared.ranged && ranged
-		shared.pools = append(shared.pools, pool{PointPool: p, points: rng.NewAlias(p.Weights), spans: spans, law: rng.NewBinomial(0, 0)})
+		shared.pools = append(shared.pools, pool{PointPool: p, points: rng.NewAlias(p.Weights), spans: spans, examples: detail.Examples, law: rng.NewBinomial(0, 0)})
 		for i, errors := range p.Errors {
 			shared.fallible[i/len(p.Weights)] |= errors
 		}
@@ -78,22 +78,22 @@ func spansOf(p *pb.PointPool, all candidateSet) (spans []span, ranged bool) {
 	return spans, true
 }
 
-func (s *pooled) renew(stream *rng.Buffer) (voteErrors uint64) {
-	if s.voteErrors != nil {
-		voteErrors = s.voteErrors.Draw(stream)
-		if len(s.pools) > 0 {
-			s.pools[1].examples = voteErrors
-		}
+func (s *pooled) voteErrors(stream *rng.Buffer) (count uint64) {
+	if s.voteLaw != nil {
+		count = s.voteLaw.Draw(stream)
 	}
-	if len(s.pools) > 0 {
-		s.pools[0].examples = s.examples - voteErrors
+	if len(s.pools) == 2 {
+		s.pools[0].examples, s.pools[1].examples = s.examples-count, count
 	}
-	return voteErrors
+	return count
 }
 
 func (s *pooled) choose(stream *rng.Buffer, first bool) int {
 	for i := range s.pools {
-		s.pools[i].countTelling(stream)
+		p := &s.pools[i]
+		if p.count, p.drawn = int(p.examples), p.drawn[:0]; p.Telling < 1 {
+			p.countTelling(stream)
+		}
 	}
 	if s.ranged {
 		fit := span{0, int32(s.candidates - 1)}
@@ -117,12 +117,10 @@ func (s *pooled) choose(stream *rng.Buffer, first bool) int {
 }
 
 func (p *pool) countTelling(stream *rng.Buffer) {
-	if p.count, p.drawn = int(p.examples), p.drawn[:0]; p.Telling < 1 {
-		if p.law.Trials() != p.examples {
-			p.law = rng.NewBinomial(p.examples, p.Telling)
-		}
-		p.count = int(p.law.Draw(stream))
+	if p.law.Trials() != p.examples {
+		p.law = rng.NewBinomial(p.examples, p.Telling)
 	}
+	p.count = int(p.law.Draw(stream))
 }
 
 // narrow cuts a range down to the candidates that fit the pool's examples.
