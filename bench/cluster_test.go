@@ -80,11 +80,6 @@ func provedOnce() func(*pb.Plan) (*pb.Tally, error) {
 	}
 }
 
-func peakOf(coordinator *testbed.Process) float64 {
-	coordinator.Kill()
-	return float64(coordinator.Usage().Maxrss) * 1024 / 1e6
-}
-
 func TestThousandWorkers(t *testing.T) {
 	const workers, offered = 1000, 40_000
 	b := testbed.New(t)
@@ -103,7 +98,7 @@ func TestThousandWorkers(t *testing.T) {
 	merged := coordinator.Metric("mehler_partials_total") - before
 	atLeast(t, "partials merged each second", merged/time.Since(started).Seconds(), 20_000)
 	t.Logf("the coordinator's processor time for each: %.1f µs", 1e6*(cpu()-cpuBefore)/merged)
-	atMost(t, "the coordinator's MB", peakOf(coordinator), 500)
+	atMost(t, "the coordinator's MB", coordinator.PeakMB(), 500)
 }
 
 func TestThousandJobs(t *testing.T) {
@@ -122,7 +117,7 @@ func TestThousandJobs(t *testing.T) {
 	since("submitting 1,000 jobs")
 	b.Run("mehler", "list")
 	since("listing them")
-	atMost(t, "the coordinator's MB", peakOf(coordinator), 500)
+	atMost(t, "the coordinator's MB", coordinator.PeakMB(), 500)
 	coordinator.Restart()
 	b.Until("the jobs are taken over", func() bool { return coordinator.Metric("mehler_running_jobs") == jobs })
 	since("taking them over")
@@ -133,7 +128,7 @@ func TestThousandJobs(t *testing.T) {
 	b.Must(err)
 	done := slices.DeleteFunc(statuses, func(s *pb.Status) bool { return s.State != pb.State_STATE_DONE })
 	atLeast(t, "jobs done", float64(len(done)), jobs)
-	atMost(t, "the coordinator's MB", peakOf(coordinator), 500)
+	atMost(t, "the coordinator's MB", coordinator.PeakMB(), 500)
 }
 
 func TestClusterThroughput(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"testing"
+	"time"
 
 	"github.com/mehler-mc/mehler/internal/testbed"
 )
@@ -41,15 +42,19 @@ func TestTwoThreads(t *testing.T) {
 	atLeast(t, "speed of two threads over one", median(5, func() float64 { return samplesPerSecond(b, "2") / samplesPerSecond(b, "1") }), 1.9)
 }
 
-func peakMB(b *testbed.Bed, job string) float64 {
+func peakMB(b *testbed.Bed, job string) (peak float64) {
 	p := b.Start("mehler", "run", b.Write("job.yaml", job), "--threads", "2", "--state-dir", b.TempDir())
+	for now := p.PeakMB(); now > 0; now = p.PeakMB() {
+		peak = now
+		time.Sleep(2 * time.Millisecond)
+	}
 	if out := p.Wait(); out.Code != 0 {
 		b.Fatal(out.Stderr)
 	}
-	return float64(p.Usage().Maxrss) * 1024 / 1e6
+	return peak
 }
 
-// writeMatrix saves Gaussian numbers as NPY, row by row, to keep this process small: its children's peak starts at its own.
+// writeMatrix saves Gaussian numbers as NPY.
 func writeMatrix(b *testbed.Bed, name string, rows, columns int) {
 	file, err := os.Create(b.Path(name))
 	b.Must(err)
@@ -79,6 +84,5 @@ func TestMemory(t *testing.T) {
 
 	writeMatrix(b, "a.npy", count, dim)
 	listed := stabilityJob(dim, "polytope: {a: a.npy, b: 92}") + "\nstop: {time: 1s}"
-	// The plan is held as it is stored and as the kernels read it, and the job's own numbers are float64.
-	atMost(t, "MB for a polytope from a 128 MiB file", peakMB(b, listed), baseMB+2*(2*planMB+2*planMB)+threadsMB)
+	atMost(t, "MB for the same plan from a 128 MiB file", peakMB(b, listed), baseMB+2*planMB+threadsMB)
 }

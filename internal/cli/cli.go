@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/mehler-mc/mehler/internal/client"
 	"github.com/mehler-mc/mehler/internal/command"
@@ -81,6 +83,11 @@ func (a *app) load(c *cobra.Command, path string) (*jobfile.File, *job.Job, erro
 	file, err := jobfile.Read(path)
 	if err != nil {
 		return nil, nil, err
+	}
+	// Large arrays leave large garbage, and cost the collector almost nothing to scan.
+	if proto.Size(file.Spec) > 16<<20 {
+		debug.SetGCPercent(5)
+		debug.FreeOSMemory()
 	}
 	if c.Flags().Changed("seed") {
 		file.Spec.Seed = a.seed

@@ -11,6 +11,9 @@ const (
 	taskSeconds = 0.5
 	// probeSeconds is the length of a first task, before the worker's speed is known, and of the shortest.
 	probeSeconds = 0.01
+	// In a large cluster both grow with the number of workers, so that the messages stay within what one
+	// coordinator can handle.
+	taskSecondsPerWorker, probeSecondsPerWorker = 400e-6, 100e-6
 	// Blocks longer than slowBlockSeconds are not queued behind others, where idle workers could not take them.
 	slowBlockSeconds = 2
 )
@@ -52,15 +55,20 @@ func (s *Scheduler) feed(w *worker) bool {
 		return false
 	}
 
+	workers := float64(len(s.workers))
 	blocksIn := func(seconds float64) uint64 { return w.threads * uint64(max(1, seconds/blockSeconds)) }
-	start, size := stage.free[0].start, blocksIn(probeSeconds)
+	// Tasks shrink toward the horizon, so that the workers finish together.
+	start := stage.free[0].start
+	share := (stage.horizon - start) / (2 * s.threads) * w.threads
+	size := blocksIn(max(probeSeconds, probeSecondsPerWorker*workers))
+	if stage.horizon/s.threads*w.threads < size { // a small stage is still spread out
+		size = max(blocksIn(probeSeconds), stage.horizon/s.threads*w.threads)
+	}
 	switch {
 	case blockSeconds > slowBlockSeconds:
 		size = idleThreads
 	case measured > 0:
-		// Tasks shrink toward the horizon, so that the workers finish together.
-		share := (stage.horizon - start) / (2 * s.threads) * w.threads
-		size = max(size, min(blocksIn(taskSeconds), share))
+		size = max(size, min(blocksIn(max(taskSeconds, taskSecondsPerWorker*workers)), share))
 	}
 	blocks := span{start, min(start+size, stage.free[0].end, stage.horizon)}
 

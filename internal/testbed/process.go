@@ -3,6 +3,7 @@
 package testbed
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -83,8 +84,15 @@ func (p *Process) Wait() Output {
 	return Output{p.Stdout(), p.Log(), p.cmd.ProcessState.ExitCode()}
 }
 
-// Usage is what it used, once it has ended.
-func (p *Process) Usage() *syscall.Rusage { return p.cmd.ProcessState.SysUsage().(*syscall.Rusage) }
+// PeakMB is the most memory that it has held, or 0 once it has ended. It needs Linux.
+// What wait4 reports would include this process's own peak.
+func (p *Process) PeakMB() float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.PID()))
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	var kibibytes float64
+	_, _ = fmt.Sscan(rest, &kibibytes)
+	return kibibytes * 1024 / 1e6
+}
 
 // Stdout is its standard output so far.
 func (p *Process) Stdout() string { return p.read(p.stdout) }
