@@ -89,10 +89,15 @@ func readNPY(data []byte) (*pb.Matrix, error) {
 	if header.Descr.Fortran {
 		rowStep, columnStep = size, rows*size
 	}
+	integers := !strings.Contains(header.Descr.Type, "f")
 	m := &pb.Matrix{Columns: uint64(columns), Values: make([]float64, 0, rows*columns)}
 	for i := range rows {
 		for j := range columns {
-			m.Values = append(m.Values, read(body[i*rowStep+j*columnStep:])+0)
+			x := read(body[i*rowStep+j*columnStep:])
+			if integers && math.Abs(x) >= 1<<53 {
+				return nil, refusal.New("row %d, column %d: a 64-bit float cannot hold every integer near %g; save it as text, or with astype(float)", i+1, j+1, x)
+			}
+			m.Values = append(m.Values, x+0)
 		}
 	}
 	return m, nil

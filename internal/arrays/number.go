@@ -38,6 +38,14 @@ func Number(text string) (float64, error) {
 
 // Missing tells whether a cell is one of the usual marks for no value.
 func Missing(cell string) bool {
-	marks := []string{"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "missing", "?", "-", "."}
-	return slices.ContainsFunc(marks, func(mark string) bool { return strings.EqualFold(cell, mark) })
+	return Blank(cell) || isAmong(cell, "none", "missing", "-", "--", "–", "—", ".")
+}
+
+// Blank is Missing for a cell that holds a name, where a word such as "none" or a sign may be meant.
+func Blank(cell string) bool {
+	return isAmong(cell, "", "na", "n/a", "#n/a", "<na>", "nan", "null", "?")
+}
+
+func isAmong(cell string, marks ...string) bool {
+	return slices.ContainsFunc(marks, func(mark string) bool { return len(cell) == len(mark) && strings.EqualFold(cell, mark) })
 }
