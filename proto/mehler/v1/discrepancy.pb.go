@@ -21,8 +21,136 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type MaxHalfspace_Score int32
+
+const (
+	MaxHalfspace_SCORE_UNSPECIFIED MaxHalfspace_Score = 0
+	// The red weight inside, minus the blue.
+	MaxHalfspace_SCORE_RED_MINUS_BLUE MaxHalfspace_Score = 1
+	// The fraction of the red weight that is inside, minus that of the blue.
+	MaxHalfspace_SCORE_FRACTION_DIFFERENCE MaxHalfspace_Score = 2
+	// Kulldorff's Poisson log-likelihood ratio, with red points as the cases and all points as the population.
+	MaxHalfspace_SCORE_KULLDORFF MaxHalfspace_Score = 3
+)
+
+// Enum value maps for MaxHalfspace_Score.
+var (
+	MaxHalfspace_Score_name = map[int32]string{
+		0: "SCORE_UNSPECIFIED",
+		1: "SCORE_RED_MINUS_BLUE",
+		2: "SCORE_FRACTION_DIFFERENCE",
+		3: "SCORE_KULLDORFF",
+	}
+	MaxHalfspace_Score_value = map[string]int32{
+		"SCORE_UNSPECIFIED":         0,
+		"SCORE_RED_MINUS_BLUE":      1,
+		"SCORE_FRACTION_DIFFERENCE": 2,
+		"SCORE_KULLDORFF":           3,
+	}
+)
+
+func (x MaxHalfspace_Score) Enum() *MaxHalfspace_Score {
+	p := new(MaxHalfspace_Score)
+	*p = x
+	return p
+}
+
+func (x MaxHalfspace_Score) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (MaxHalfspace_Score) Descriptor() protoreflect.EnumDescriptor {
+	return file_mehler_v1_discrepancy_proto_enumTypes[0].Descriptor()
+}
+
+func (MaxHalfspace_Score) Type() protoreflect.EnumType {
+	return &file_mehler_v1_discrepancy_proto_enumTypes[0]
+}
+
+func (x MaxHalfspace_Score) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use MaxHalfspace_Score.Descriptor instead.
+func (MaxHalfspace_Score) EnumDescriptor() ([]byte, []int) {
+	return file_mehler_v1_discrepancy_proto_rawDescGZIP(), []int{0, 0}
+}
+
+type MaxHalfspace_Shape int32
+
+const (
+	MaxHalfspace_SHAPE_UNSPECIFIED MaxHalfspace_Shape = 0
+	MaxHalfspace_SHAPE_HALFSPACE   MaxHalfspace_Shape = 1
+	MaxHalfspace_SHAPE_BALL        MaxHalfspace_Shape = 2
+)
+
+// Enum value maps for MaxHalfspace_Shape.
+var (
+	MaxHalfspace_Shape_name = map[int32]string{
+		0: "SHAPE_UNSPECIFIED",
+		1: "SHAPE_HALFSPACE",
+		2: "SHAPE_BALL",
+	}
+	MaxHalfspace_Shape_value = map[string]int32{
+		"SHAPE_UNSPECIFIED": 0,
+		"SHAPE_HALFSPACE":   1,
+		"SHAPE_BALL":        2,
+	}
+)
+
+func (x MaxHalfspace_Shape) Enum() *MaxHalfspace_Shape {
+	p := new(MaxHalfspace_Shape)
+	*p = x
+	return p
+}
+
+func (x MaxHalfspace_Shape) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (MaxHalfspace_Shape) Descriptor() protoreflect.EnumDescriptor {
+	return file_mehler_v1_discrepancy_proto_enumTypes[1].Descriptor()
+}
+
+func (MaxHalfspace_Shape) Type() protoreflect.EnumType {
+	return &file_mehler_v1_discrepancy_proto_enumTypes[1]
+}
+
+func (x MaxHalfspace_Shape) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use MaxHalfspace_Shape.Descriptor instead.
+func (MaxHalfspace_Shape) EnumDescriptor() ([]byte, []int) {
+	return file_mehler_v1_discrepancy_proto_rawDescGZIP(), []int{0, 1}
+}
+
+// Finds the halfspace or ball in which red points most outweigh blue ones.
 type MaxHalfspace struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A row for each point. Coordinates mean the decimals as typed.
+	Points *Table `protobuf:"bytes,1,opt,name=points,proto3" json:"points,omitempty"`
+	// The columns that hold the coordinates, by name or by number from 1; all the others by default.
+	Columns []string `protobuf:"bytes,2,rep,name=columns,proto3" json:"columns,omitempty"`
+	// The column that holds the labels.
+	Label string `protobuf:"bytes,3,opt,name=label,proto3" json:"label,omitempty"`
+	// The labels of the red points. All other points are blue.
+	Red []string `protobuf:"bytes,4,rep,name=red,proto3" json:"red,omitempty"`
+	// The column that holds the points' weights; 1 for each by default.
+	Weight string `protobuf:"bytes,5,opt,name=weight,proto3" json:"weight,omitempty"`
+	// What to maximise; red_minus_blue by default.
+	Score MaxHalfspace_Score `protobuf:"varint,6,opt,name=score,proto3,enum=mehler.v1.MaxHalfspace_Score" json:"score,omitempty"`
+	// The regions to search; halfspace by default.
+	Shape MaxHalfspace_Shape `protobuf:"varint,7,opt,name=shape,proto3,enum=mehler.v1.MaxHalfspace_Shape" json:"shape,omitempty"`
+	// Searches by sampling, and allows the score to fall short by this share: of all the weight for red_minus_blue,
+	// and of the red and blue fractions together for the other scores. The search is exact by default.
+	Epsilon *float64 `protobuf:"fixed64,8,opt,name=epsilon,proto3,oneof" json:"epsilon,omitempty"`
+	// With epsilon, the chance that the score falls short by more; 0.05 by default.
+	FailureProbability *float64 `protobuf:"fixed64,9,opt,name=failure_probability,json=failureProbability,proto3,oneof" json:"failure_probability,omitempty"`
+	// How many times to shuffle the labels and search again, for a p-value.
+	Permutations uint64 `protobuf:"varint,10,opt,name=permutations,proto3" json:"permutations,omitempty"`
+	// A job that would keep one core busy for longer than this is refused; 1 by default.
+	CoreHours     *float64 `protobuf:"fixed64,11,opt,name=core_hours,json=coreHours,proto3,oneof" json:"core_hours,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -57,8 +185,92 @@ func (*MaxHalfspace) Descriptor() ([]byte, []int) {
 	return file_mehler_v1_discrepancy_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *MaxHalfspace) GetPoints() *Table {
+	if x != nil {
+		return x.Points
+	}
+	return nil
+}
+
+func (x *MaxHalfspace) GetColumns() []string {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *MaxHalfspace) GetLabel() string {
+	if x != nil {
+		return x.Label
+	}
+	return ""
+}
+
+func (x *MaxHalfspace) GetRed() []string {
+	if x != nil {
+		return x.Red
+	}
+	return nil
+}
+
+func (x *MaxHalfspace) GetWeight() string {
+	if x != nil {
+		return x.Weight
+	}
+	return ""
+}
+
+func (x *MaxHalfspace) GetScore() MaxHalfspace_Score {
+	if x != nil {
+		return x.Score
+	}
+	return MaxHalfspace_SCORE_UNSPECIFIED
+}
+
+func (x *MaxHalfspace) GetShape() MaxHalfspace_Shape {
+	if x != nil {
+		return x.Shape
+	}
+	return MaxHalfspace_SHAPE_UNSPECIFIED
+}
+
+func (x *MaxHalfspace) GetEpsilon() float64 {
+	if x != nil && x.Epsilon != nil {
+		return *x.Epsilon
+	}
+	return 0
+}
+
+func (x *MaxHalfspace) GetFailureProbability() float64 {
+	if x != nil && x.FailureProbability != nil {
+		return *x.FailureProbability
+	}
+	return 0
+}
+
+func (x *MaxHalfspace) GetPermutations() uint64 {
+	if x != nil {
+		return x.Permutations
+	}
+	return 0
+}
+
+func (x *MaxHalfspace) GetCoreHours() float64 {
+	if x != nil && x.CoreHours != nil {
+		return *x.CoreHours
+	}
+	return 0
+}
+
+// Decides whether k of the numbers add up to 0. A number may be used more than once.
 type KSum struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One row or one column, read exactly.
+	Numbers *Table `protobuf:"bytes,1,opt,name=numbers,proto3" json:"numbers,omitempty"`
+	// How many numbers to add.
+	K uint32 `protobuf:"varint,2,opt,name=k,proto3" json:"k,omitempty"`
+	// A job that would keep one core busy for longer than this is refused; 1 by default.
+	CoreHours     *float64 `protobuf:"fixed64,3,opt,name=core_hours,json=coreHours,proto3,oneof" json:"core_hours,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -93,8 +305,36 @@ func (*KSum) Descriptor() ([]byte, []int) {
 	return file_mehler_v1_discrepancy_proto_rawDescGZIP(), []int{1}
 }
 
+func (x *KSum) GetNumbers() *Table {
+	if x != nil {
+		return x.Numbers
+	}
+	return nil
+}
+
+func (x *KSum) GetK() uint32 {
+	if x != nil {
+		return x.K
+	}
+	return 0
+}
+
+func (x *KSum) GetCoreHours() float64 {
+	if x != nil && x.CoreHours != nil {
+		return *x.CoreHours
+	}
+	return 0
+}
+
+// Decides whether d + 1 of some points in R^d lie on one hyperplane.
 type AffineDegeneracy struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A row for each point. Coordinates mean the decimals as typed.
+	Points *Table `protobuf:"bytes,1,opt,name=points,proto3" json:"points,omitempty"`
+	// The columns that hold the coordinates, by name or by number from 1; all by default.
+	Columns []string `protobuf:"bytes,2,rep,name=columns,proto3" json:"columns,omitempty"`
+	// A job that would keep one core busy for longer than this is refused; 1 by default.
+	CoreHours     *float64 `protobuf:"fixed64,3,opt,name=core_hours,json=coreHours,proto3,oneof" json:"core_hours,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -129,14 +369,209 @@ func (*AffineDegeneracy) Descriptor() ([]byte, []int) {
 	return file_mehler_v1_discrepancy_proto_rawDescGZIP(), []int{2}
 }
 
+func (x *AffineDegeneracy) GetPoints() *Table {
+	if x != nil {
+		return x.Points
+	}
+	return nil
+}
+
+func (x *AffineDegeneracy) GetColumns() []string {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *AffineDegeneracy) GetCoreHours() float64 {
+	if x != nil && x.CoreHours != nil {
+		return *x.CoreHours
+	}
+	return 0
+}
+
+// The detail of a plan that searches red and blue points.
+type SearchPlan struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The points, in the canonical text of package cloud.
+	Points string             `protobuf:"bytes,1,opt,name=points,proto3" json:"points,omitempty"`
+	Score  MaxHalfspace_Score `protobuf:"varint,2,opt,name=score,proto3,enum=mehler.v1.MaxHalfspace_Score" json:"score,omitempty"`
+	Ball   bool               `protobuf:"varint,3,opt,name=ball,proto3" json:"ball,omitempty"`
+	// The size of each random net that pivots are taken from; 0 for an exact search.
+	NetSize uint32 `protobuf:"varint,4,opt,name=net_size,json=netSize,proto3" json:"net_size,omitempty"`
+	// Sweeps, or whole searches in a stage of permutations, and how many make a block.
+	Units         uint64 `protobuf:"varint,5,opt,name=units,proto3" json:"units,omitempty"`
+	UnitsPerBlock uint64 `protobuf:"varint,6,opt,name=units_per_block,json=unitsPerBlock,proto3" json:"units_per_block,omitempty"`
+	// The score that a permutation must reach. Only a stage of permutations has one.
+	Observed *float64 `protobuf:"fixed64,7,opt,name=observed,proto3,oneof" json:"observed,omitempty"`
+	// For a reduction: the score that means yes, and the number of equal runs of red points to take one pivot each from.
+	Target uint32 `protobuf:"varint,8,opt,name=target,proto3" json:"target,omitempty"`
+	Lines  uint32 `protobuf:"varint,9,opt,name=lines,proto3" json:"lines,omitempty"`
+	// The share of the mass by which a block must beat the score that it starts from.
+	Tolerance     float64 `protobuf:"fixed64,10,opt,name=tolerance,proto3" json:"tolerance,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SearchPlan) Reset() {
+	*x = SearchPlan{}
+	mi := &file_mehler_v1_discrepancy_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SearchPlan) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SearchPlan) ProtoMessage() {}
+
+func (x *SearchPlan) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_discrepancy_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SearchPlan.ProtoReflect.Descriptor instead.
+func (*SearchPlan) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_discrepancy_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *SearchPlan) GetPoints() string {
+	if x != nil {
+		return x.Points
+	}
+	return ""
+}
+
+func (x *SearchPlan) GetScore() MaxHalfspace_Score {
+	if x != nil {
+		return x.Score
+	}
+	return MaxHalfspace_SCORE_UNSPECIFIED
+}
+
+func (x *SearchPlan) GetBall() bool {
+	if x != nil {
+		return x.Ball
+	}
+	return false
+}
+
+func (x *SearchPlan) GetNetSize() uint32 {
+	if x != nil {
+		return x.NetSize
+	}
+	return 0
+}
+
+func (x *SearchPlan) GetUnits() uint64 {
+	if x != nil {
+		return x.Units
+	}
+	return 0
+}
+
+func (x *SearchPlan) GetUnitsPerBlock() uint64 {
+	if x != nil {
+		return x.UnitsPerBlock
+	}
+	return 0
+}
+
+func (x *SearchPlan) GetObserved() float64 {
+	if x != nil && x.Observed != nil {
+		return *x.Observed
+	}
+	return 0
+}
+
+func (x *SearchPlan) GetTarget() uint32 {
+	if x != nil {
+		return x.Target
+	}
+	return 0
+}
+
+func (x *SearchPlan) GetLines() uint32 {
+	if x != nil {
+		return x.Lines
+	}
+	return 0
+}
+
+func (x *SearchPlan) GetTolerance() float64 {
+	if x != nil {
+		return x.Tolerance
+	}
+	return 0
+}
+
 var File_mehler_v1_discrepancy_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_discrepancy_proto_rawDesc = "" +
 	"\n" +
-	"\x1bmehler/v1/discrepancy.proto\x12\tmehler.v1\"\x0e\n" +
-	"\fMaxHalfspace\"\x06\n" +
-	"\x04KSum\"\x12\n" +
-	"\x10AffineDegeneracyB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
+	"\x1bmehler/v1/discrepancy.proto\x12\tmehler.v1\x1a\x16mehler/v1/arrays.proto\"\xff\x04\n" +
+	"\fMaxHalfspace\x12(\n" +
+	"\x06points\x18\x01 \x01(\v2\x10.mehler.v1.TableR\x06points\x12\x18\n" +
+	"\acolumns\x18\x02 \x03(\tR\acolumns\x12\x14\n" +
+	"\x05label\x18\x03 \x01(\tR\x05label\x12\x10\n" +
+	"\x03red\x18\x04 \x03(\tR\x03red\x12\x16\n" +
+	"\x06weight\x18\x05 \x01(\tR\x06weight\x123\n" +
+	"\x05score\x18\x06 \x01(\x0e2\x1d.mehler.v1.MaxHalfspace.ScoreR\x05score\x123\n" +
+	"\x05shape\x18\a \x01(\x0e2\x1d.mehler.v1.MaxHalfspace.ShapeR\x05shape\x12\x1d\n" +
+	"\aepsilon\x18\b \x01(\x01H\x00R\aepsilon\x88\x01\x01\x124\n" +
+	"\x13failure_probability\x18\t \x01(\x01H\x01R\x12failureProbability\x88\x01\x01\x12\"\n" +
+	"\fpermutations\x18\n" +
+	" \x01(\x04R\fpermutations\x12\"\n" +
+	"\n" +
+	"core_hours\x18\v \x01(\x01H\x02R\tcoreHours\x88\x01\x01\"l\n" +
+	"\x05Score\x12\x15\n" +
+	"\x11SCORE_UNSPECIFIED\x10\x00\x12\x18\n" +
+	"\x14SCORE_RED_MINUS_BLUE\x10\x01\x12\x1d\n" +
+	"\x19SCORE_FRACTION_DIFFERENCE\x10\x02\x12\x13\n" +
+	"\x0fSCORE_KULLDORFF\x10\x03\"C\n" +
+	"\x05Shape\x12\x15\n" +
+	"\x11SHAPE_UNSPECIFIED\x10\x00\x12\x13\n" +
+	"\x0fSHAPE_HALFSPACE\x10\x01\x12\x0e\n" +
+	"\n" +
+	"SHAPE_BALL\x10\x02B\n" +
+	"\n" +
+	"\b_epsilonB\x16\n" +
+	"\x14_failure_probabilityB\r\n" +
+	"\v_core_hours\"s\n" +
+	"\x04KSum\x12*\n" +
+	"\anumbers\x18\x01 \x01(\v2\x10.mehler.v1.TableR\anumbers\x12\f\n" +
+	"\x01k\x18\x02 \x01(\rR\x01k\x12\"\n" +
+	"\n" +
+	"core_hours\x18\x03 \x01(\x01H\x00R\tcoreHours\x88\x01\x01B\r\n" +
+	"\v_core_hours\"\x89\x01\n" +
+	"\x10AffineDegeneracy\x12(\n" +
+	"\x06points\x18\x01 \x01(\v2\x10.mehler.v1.TableR\x06points\x12\x18\n" +
+	"\acolumns\x18\x02 \x03(\tR\acolumns\x12\"\n" +
+	"\n" +
+	"core_hours\x18\x03 \x01(\x01H\x00R\tcoreHours\x88\x01\x01B\r\n" +
+	"\v_core_hours\"\xc0\x02\n" +
+	"\n" +
+	"SearchPlan\x12\x16\n" +
+	"\x06points\x18\x01 \x01(\tR\x06points\x123\n" +
+	"\x05score\x18\x02 \x01(\x0e2\x1d.mehler.v1.MaxHalfspace.ScoreR\x05score\x12\x12\n" +
+	"\x04ball\x18\x03 \x01(\bR\x04ball\x12\x19\n" +
+	"\bnet_size\x18\x04 \x01(\rR\anetSize\x12\x14\n" +
+	"\x05units\x18\x05 \x01(\x04R\x05units\x12&\n" +
+	"\x0funits_per_block\x18\x06 \x01(\x04R\runitsPerBlock\x12\x1f\n" +
+	"\bobserved\x18\a \x01(\x01H\x00R\bobserved\x88\x01\x01\x12\x16\n" +
+	"\x06target\x18\b \x01(\rR\x06target\x12\x14\n" +
+	"\x05lines\x18\t \x01(\rR\x05lines\x12\x1c\n" +
+	"\ttolerance\x18\n" +
+	" \x01(\x01R\ttoleranceB\v\n" +
+	"\t_observedB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
 
 var (
 	file_mehler_v1_discrepancy_proto_rawDescOnce sync.Once
@@ -150,18 +585,29 @@ func file_mehler_v1_discrepancy_proto_rawDescGZIP() []byte {
 	return file_mehler_v1_discrepancy_proto_rawDescData
 }
 
-var file_mehler_v1_discrepancy_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_mehler_v1_discrepancy_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_mehler_v1_discrepancy_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_mehler_v1_discrepancy_proto_goTypes = []any{
-	(*MaxHalfspace)(nil),     // 0: mehler.v1.MaxHalfspace
-	(*KSum)(nil),             // 1: mehler.v1.KSum
-	(*AffineDegeneracy)(nil), // 2: mehler.v1.AffineDegeneracy
+	(MaxHalfspace_Score)(0),  // 0: mehler.v1.MaxHalfspace.Score
+	(MaxHalfspace_Shape)(0),  // 1: mehler.v1.MaxHalfspace.Shape
+	(*MaxHalfspace)(nil),     // 2: mehler.v1.MaxHalfspace
+	(*KSum)(nil),             // 3: mehler.v1.KSum
+	(*AffineDegeneracy)(nil), // 4: mehler.v1.AffineDegeneracy
+	(*SearchPlan)(nil),       // 5: mehler.v1.SearchPlan
+	(*Table)(nil),            // 6: mehler.v1.Table
 }
 var file_mehler_v1_discrepancy_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	6, // 0: mehler.v1.MaxHalfspace.points:type_name -> mehler.v1.Table
+	0, // 1: mehler.v1.MaxHalfspace.score:type_name -> mehler.v1.MaxHalfspace.Score
+	1, // 2: mehler.v1.MaxHalfspace.shape:type_name -> mehler.v1.MaxHalfspace.Shape
+	6, // 3: mehler.v1.KSum.numbers:type_name -> mehler.v1.Table
+	6, // 4: mehler.v1.AffineDegeneracy.points:type_name -> mehler.v1.Table
+	0, // 5: mehler.v1.SearchPlan.score:type_name -> mehler.v1.MaxHalfspace.Score
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_discrepancy_proto_init() }
@@ -169,18 +615,24 @@ func file_mehler_v1_discrepancy_proto_init() {
 	if File_mehler_v1_discrepancy_proto != nil {
 		return
 	}
+	file_mehler_v1_arrays_proto_init()
+	file_mehler_v1_discrepancy_proto_msgTypes[0].OneofWrappers = []any{}
+	file_mehler_v1_discrepancy_proto_msgTypes[1].OneofWrappers = []any{}
+	file_mehler_v1_discrepancy_proto_msgTypes[2].OneofWrappers = []any{}
+	file_mehler_v1_discrepancy_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mehler_v1_discrepancy_proto_rawDesc), len(file_mehler_v1_discrepancy_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   3,
+			NumEnums:      2,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_mehler_v1_discrepancy_proto_goTypes,
 		DependencyIndexes: file_mehler_v1_discrepancy_proto_depIdxs,
+		EnumInfos:         file_mehler_v1_discrepancy_proto_enumTypes,
 		MessageInfos:      file_mehler_v1_discrepancy_proto_msgTypes,
 	}.Build()
 	File_mehler_v1_discrepancy_proto = out.File

@@ -1,0 +1,171 @@
+package discrepancy
+
+import (
+	"encoding/json"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/mehler-mc/mehler/internal/estimators/discrepancy/cloud"
+	"github.com/mehler-mc/mehler/internal/estimators/discrepancy/search"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/rng"
+	"github.com/mehler-mc/mehler/internal/tally"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// layout counts the units done and the permutations that reach the observed score. Its maximum is the best score,
+// with a cloud.Cell in JSON as the witness.
+var layout = tally.Layout{Counts: 2, Maxima: 1}
+
+const (
+	unitsDone = iota
+	reached
+)
+
+// searching gives the three methods their one way of running blocks.
+type searching struct{}
+
+// stage is what the threads share.
+type stage struct {
+	*problem
+	*pb.SearchPlan
+	seed []byte
+}
+
+// Prepare implements method.Method.
+func (searching) Prepare(plan *pb.Plan) (func() method.Runner, error) {
+	detail, err := readPlan(plan)
+	if err != nil {
+		return nil, err
+	}
+	s := stage{SearchPlan: detail, seed: plan.Seed}
+	if c := cloud.Parse(s.Points, s.Ball); s.NetSize > 0 || s.Target > 0 {
+		s.problem = plainProblem(c, s.Score)
+	} else {
+		s.problem = mergedProblem(c, s.Score, math.MaxInt)
+	}
+	s.space.Round()
+	if s.Observed != nil {
+		return s.permute, nil
+	}
+	return s.scan(), nil
+}
+
+// span returns the units of a block, and starts its tally.
+func (s stage) span(index uint64) (start, end uint64, block *tally.Block) {
+	start, end, block = index*s.UnitsPerBlock, min((index+1)*s.UnitsPerBlock, s.Units), layout.NewBlock(index)
+	block.Count(unitsDone, end-start)
+	return start, end, block
+}
+
+func (s stage) tuples(masses []search.Mass, scoring scoring, stream *rng.Stream) search.Tuples {
+	switch {
+	case s.Target > 0:
+		return reductionTuples(s.problem, int(s.Lines))
+	case s.NetSize > 0:
+		return s.space.Nets(int(s.NetSize), scoring.importance(masses[:s.cloud.Len()]), stream)
+	}
+	return s.space.Exhaustive(masses)
+}
+
+// climb finds the score that every block starts from. Each worker repeats it, so it is short.
+func (s stage) climb(searcher *search.Searcher, tuples search.Tuples, stream *rng.Stream) search.Find {
+	sweeps := tuples.Count()
+	return searcher.Climb(int(min(sweeps/16, max(4, min(sweeps/100, 4e6/uint64(s.space.Sites()), 1000)))), rand.New(stream))
+}
+
+// scan shares the tuples between the blocks.
+func (s stage) scan() func() method.Runner {
+	masses, scoring := s.weigh(s.cloud.Red)
+	newSearcher := func() *search.Searcher {
+		searcher := s.space.NewSearcher()
+		searcher.Weigh(masses, scoring.objective)
+		return searcher
+	}
+	stream := rng.New(s.seed, math.MaxUint64)
+	tuples := s.tuples(masses, scoring, stream)
+	var head search.Find
+	bar, enough := float64(s.Target)-1, float64(s.Target)
+	if s.Target == 0 {
+		head = s.climb(newSearcher(), tuples, stream)
+		bar, enough = head.Score+float64(s.Tolerance*(scoring.objective.Total.Gain+scoring.objective.Total.Loss)), search.Unlimited
+	}
+	return func() method.Runner {
+		searcher := newSearcher()
+		return func(index uint64) (*pb.Tally, error) {
+			start, end, block := s.span(index)
+			best, found := searcher.Search(tuples, start, min(end, tuples.Count()), bar, enough)
+			if !found && index == 0 && s.Target == 0 {
+				best, found = head, true
+			}
+			if found {
+				witness, err := json.Marshal(searcher.Cell(best))
+				if err != nil {
+					return nil, err
+				}
+				block.Offer(0, best.Score/scoring.unit, witness)
+			}
+			return block.Tally()
+		}
+	}
+}
+
+// permute gives each block some whole searches.
+func (s stage) permute() method.Runner {
+	searcher := s.space.NewSearcher()
+	return func(index uint64) (*pb.Tally, error) {
+		start, end, block := s.span(index)
+		stream, red := rng.New(s.seed, index), slices.Clone(s.cloud.Red)
+		for range end - start {
+			rand.New(stream).Shuffle(len(red), func(i, j int) { red[i], red[j] = red[j], red[i] })
+			if s.reaches(searcher, red, stream) {
+				block.Count(reached, 1)
+			}
+		}
+		return block.Tally()
+	}
+}
+
+// reaches tells whether the search that scan makes would score as much as was observed, with these points red.
+func (s stage) reaches(searcher *search.Searcher, red []bool, stream *rng.Stream) bool {
+	masses, scoring := s.weigh(red)
+	if *s.Observed == 0 || scoring.objective.Total.Gain == 0 { // no score is below 0, and these labels give none above
+		return *s.Observed == 0
+	}
+	// A tie must count, though rounding may part it.
+	bar := *s.Observed * scoring.unit * (1 - 1e-11)
+	searcher.Weigh(masses, scoring.objective)
+	tuples := s.tuples(masses, scoring, stream)
+	if searcher.Trivial().Score > bar || s.NetSize > 0 && s.climb(searcher, tuples, stream).Score > bar {
+		return true
+	}
+	_, found := searcher.Search(tuples, 0, tuples.Count(), bar, bar)
+	return found
+}
+
+// outcome is what a tally of this family says.
+type outcome struct {
+	done, reached uint64
+	best          *pb.Maximum
+}
+
+func readTally(t *pb.Tally) (outcome, error) {
+	totals, err := layout.Read(t)
+	if err != nil {
+		return outcome{}, err
+	}
+	return outcome{totals.Count(unitsDone), totals.Count(reached), t.Maxima[0]}, nil
+}
+
+func (o outcome) cell() (cell cloud.Cell, err error) {
+	err = json.Unmarshal(o.best.Witness, &cell)
+	return cell, err
+}
+
+func readPlan(plan *pb.Plan) (*pb.SearchPlan, error) {
+	detail := &pb.SearchPlan{}
+	return detail, proto.Unmarshal(plan.Detail, detail)
+}

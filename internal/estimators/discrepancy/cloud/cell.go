@@ -1,0 +1,23 @@
+package cloud
+
+import "math"
+
+// Cell is a halfspace up to infinitesimals: a point is inside if the first function that is not 0 there is positive.
+type Cell []Vector
+
+// Sides returns the sign of each point in the cell's terms. Floating point settles all but the closest calls.
+func (c *Cloud) Sides(cell Cell) []int8 {
+	sides, vector, first := make([]int8, c.Len()), make([]float64, c.Width()), cell[0].Direction()
+	for i := range sides {
+		c.Approximate(vector, i)
+		if value, bound := Apply(first, vector); math.Abs(value) > bound {
+			sides[i] = int8(math.Copysign(1, value))
+			continue
+		}
+		point := c.Exact(i)
+		for k := 0; k < len(cell) && sides[i] == 0; k++ {
+			sides[i] = int8(cell[k].Dot(point).Sign())
+		}
+	}
+	return sides
+}

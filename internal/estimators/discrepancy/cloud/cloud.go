@@ -1,0 +1,201 @@
+// Package cloud holds red and blue points whose coordinates are exact decimals.
+//
+// Their canonical text has a line for each row of the user's table: the coordinates as arrays.AppendExact writes them
+// with commas between, a space, r or b, and the weight if there is one, as in "391e-1,-2 r15e2".
+// A row that was left out is an empty line.
+package cloud
+
+import (
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// Limits on a cloud.
+const (
+	MaxDim  = 16
+	MaxRows = 1 << 23
+)
+
+// Infinity is the index of a further point of every lifted cloud. A halfspace that leaves it out is a ball.
+const Infinity = -1
+
+// Cloud is a list of points. As vectors they are (1, x), or (1, x, |x|²) once lifted, up to a positive factor.
+type Cloud struct {
+	Dim    int
+	Lifted bool
+	Red    []bool
+	// LeftOut is the number of rows with a missing value.
+	LeftOut int
+	// Divisor is the power of ten that weights have been multiplied by, so that they add up exactly.
+	Divisor float64
+
+	text    string
+	spans   []span
+	weights []float64
+	floats  func() []float64
+}
+
+type span struct{ start, end uint32 }
+
+// Parse reads canonical text, which it trusts.
+func Parse(text string, lifted bool) *Cloud {
+	if strings.HasPrefix(text, marker) {
+		_, text, _ = strings.Cut(text, "\n")
+	}
+	rows, places := strings.Count(text, "\n"), 0
+	c := &Cloud{Lifted: lifted, Divisor: 1, text: text, Red: make([]bool, 0, rows), spans: make([]span, 0, rows)}
+	start := 0
+	for line := range strings.Lines(text) {
+		if space := strings.LastIndexByte(line, ' '); space < 0 {
+			c.LeftOut++
+		} else {
+			c.spans, c.Red = append(c.spans, span{uint32(start), uint32(start + space)}), append(c.Red, line[space+1] == 'r')
+			if weight := line[space+2 : len(line)-1]; weight != "" {
+				_, exponent := splitDecimal(weight)
+				c.weights, places = append(c.weights, toFloat(weight)), max(places, -exponent)
+			}
+		}
+		start += len(line)
+	}
+	if places <= 9 {
+		c.Divisor = math.Pow10(places)
+		for i, w := range c.weights {
+			c.weights[i] = math.Round(w * c.Divisor)
+		}
+	}
+	c.Dim, c.floats = 1+strings.Count(c.Text(0), ","), sync.OnceValue(c.round)
+	return c
+}
+
+func toFloat(number string) float64 {
+	x, _ := strconv.ParseFloat(number, 64)
+	return x
+}
+
+func (c *Cloud) round() []float64 {
+	floats := make([]float64, 0, c.Len()*c.Dim)
+	for i := range c.Len() {
+		for rest := c.Text(i); rest != ""; {
+			var x float64
+			x, rest = cutRoughly(rest)
+			floats = append(floats, x)
+		}
+	}
+	return floats
+}
+
+// cutRoughly takes the first of some coordinates, within 5 roundings. That is several times quicker than the nearest float.
+func cutRoughly(coordinates string) (x float64, rest string) {
+	var whole uint64
+	start := 0
+	if coordinates[0] == '-' {
+		start = 1
+	}
+	end := start
+	for ; end < len(coordinates) && coordinates[end]-'0' <= 9; end++ {
+		whole = 10*whole + uint64(coordinates[end]-'0')
+	}
+	digits, exponent := end-start, 0
+	for end < len(coordinates) && coordinates[end] != ',' {
+		end++
+	}
+	if power := start + digits + 1; power < end {
+		exponent, _ = strconv.Atoi(coordinates[power:end])
+	}
+	if rest = coordinates[min(end+1, len(coordinates)):]; digits > 19 || exponent < -280 {
+		return toFloat(coordinates[:end]), rest
+	}
+	return float64(1-2*start) * float64(whole) * math.Pow10(exponent), rest
+}
+
+// Len is the number of points.
+func (c *Cloud) Len() int { return len(c.spans) }
+
+// Width is the length of a point's vector.
+func (c *Cloud) Width() int {
+	if c.Lifted {
+		return c.Dim + 2
+	}
+	return c.Dim + 1
+}
+
+// Text is a point's coordinates. Equal points have equal texts.
+func (c *Cloud) Text(i int) string { return c.text[c.spans[i].start:c.spans[i].end] }
+
+// Row is the number of the row of data that a point came from, counted from 1.
+func (c *Cloud) Row(i int) int { return 1 + strings.Count(c.text[:c.spans[i].start], "\n") }
+
+// Weight is a point's weight times Divisor.
+func (c *Cloud) Weight(i int) float64 {
+	if c.weights == nil {
+		return 1
+	}
+	return c.weights[i]
+}
+
+// Nearest is a point's coordinates as the nearest floats.
+func (c *Cloud) Nearest(i int) (point []float64) {
+	for number := range strings.SplitSeq(c.Text(i), ",") {
+		point = append(point, toFloat(number))
+	}
+	return point
+}
+
+// Approximate writes the vector of a point other than Infinity, with 1 as its first entry.
+func (c *Cloud) Approximate(dst []float64, i int) {
+	square := 0.0
+	for k, x := range c.floats()[i*c.Dim : (i+1)*c.Dim] {
+		dst[1+k], square = x, square+float64(x*x)
+	}
+	if dst[0] = 1; c.Lifted {
+		dst[1+c.Dim] = square
+	}
+}
+
+// Apply evaluates a rounded function at an approximate vector, and bounds the error from both roundings and its own.
+// After an overflow the bound is infinite or not a number.
+func Apply(function, vector []float64) (value, bound float64) {
+	size, reach := 0.0, 0.0
+	for k, x := range vector {
+		term := float64(function[k] * x)
+		value, size, reach = value+term, size+math.Abs(term), reach+math.Abs(x)+math.Abs(function[k])
+	}
+	// The second part covers factors that underflowed.
+	return value, float64(float64(len(vector)+8)*0x1p-52*size) + float64(0x1p-1000*reach)
+}
+
+// Exact is a point's vector.
+func (c *Cloud) Exact(i int) Vector {
+	if i == Infinity {
+		return Axis(c.Width(), c.Width()-1)
+	}
+	x, places := Integers(strings.Split(c.Text(i), ","))
+	unit := Pow10(places)
+	v := append(Vector{unit}, x...)
+	if c.Lifted {
+		return append(v.Times(unit), x.Dot(x))
+	}
+	return v
+}
+
+// AppendLine appends the canonical text of a point of weight 1 whose coordinates are x/10^places.
+func AppendLine(dst []byte, x []*big.Int, places int, red bool) []byte {
+	for k := range x {
+		if k > 0 {
+			dst = append(dst, ',')
+		}
+		dst = strconv.AppendInt(append(x[k].Append(dst, 10), 'e'), int64(-places), 10)
+	}
+	return append(AppendColour(dst, red), '\n')
+}
+
+// AppendColour appends what follows a point's coordinates.
+func AppendColour(dst []byte, red bool) []byte {
+	if red {
+		return append(dst, " r"...)
+	}
+	return append(dst, " b"...)
+}

@@ -1,0 +1,28 @@
+package cloud
+
+import (
+	"github.com/mehler-mc/mehler/internal/arrays"
+	"github.com/mehler-mc/mehler/internal/refusal"
+)
+
+// CanonicalList reduces one row or one column of numbers to a line for each. It leaves its own output as it is.
+func CanonicalList(table string) (string, error) {
+	sheet, err := arrays.NewSheet(table)
+	if err != nil {
+		return "", err
+	}
+	var out []byte
+	err = sheet.Read("", func([]string) error { return nil }, func(row arrays.Row) error {
+		if len(out) > 0 && len(row.Cells) > 1 {
+			return refusal.New("expected one row or one column, but line %d is a further row of %d", row.Line, len(row.Cells))
+		}
+		for i, cell := range row.Cells {
+			if out, err = sheet.AppendExact(out, cell); err != nil {
+				return refusal.New("line %d, column %d: %v", row.Line, i+1, err)
+			}
+			out = append(out, '\n')
+		}
+		return nil
+	})
+	return string(out), err
+}

@@ -1,0 +1,224 @@
+package cloud
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mehler-mc/mehler/internal/arrays"
+	"github.com/mehler-mc/mehler/internal/refusal"
+)
+
+// Selection says which columns of a table to read. Without a label every point is blue.
+type Selection struct {
+	Columns       []string
+	Label, Weight string
+	Red           []string
+}
+
+// marker starts the first line of a table that has been made canonical. The selection follows it.
+const marker = "#mehler points "
+
+func (s *Selection) heading() string { return fmt.Sprintf("%s%q\n", marker, *s) }
+
+// Canonical reduces a table to the text of the selected points, and respells the selection as the table does.
+// It leaves its own output as it is. Refusals name the fields points, columns, label, red and weight.
+func Canonical(table string, s *Selection) (string, error) {
+	if strings.HasPrefix(table, marker) {
+		if rows, ok := strings.CutPrefix(table, s.heading()); !ok || !isCanonical(rows, s) {
+			return "", refusal.Field("points", "it has been reduced to other columns or labels; give the original file")
+		}
+		return table, nil
+	}
+	sheet, err := arrays.NewSheet(table)
+	r := &tableReader{Selection: s, sheet: sheet, out: make([]byte, 0, len(table)+len(table)/8)}
+	if err == nil {
+		err = sheet.Read(s.expectedName(), r.begin, r.add)
+	}
+	if err == nil {
+		err = r.finish()
+	}
+	if err != nil {
+		return "", refusal.Within(cmp.Or(r.field, "points"), err)
+	}
+	return s.heading() + string(r.out), nil
+}
+
+func (s *Selection) expectedName() string {
+	if s.Label == "" && len(s.Columns) > 0 {
+		return s.Columns[0]
+	}
+	return s.Label
+}
+
+func isCanonical(rows string, s *Selection) bool {
+	var scratch []byte
+	exact := func(number string) bool {
+		var err error
+		scratch, err = arrays.AppendExact(scratch[:0], number)
+		return err == nil && string(scratch) == number
+	}
+	for line := range strings.Lines(rows) {
+		if line == "\n" {
+			continue
+		}
+		coordinates, rest, _ := strings.Cut(line, " ")
+		if len(rest) < 2 || rest[0] != 'r' && rest[0] != 'b' || strings.Count(coordinates, ",")+1 != len(s.Columns) {
+			return false
+		}
+		if weight := rest[1 : len(rest)-1]; (weight == "") != (s.Weight == "") || weight != "" && (!exact(weight) || checkWeight(weight) != nil) {
+			return false
+		}
+		for number := range strings.SplitSeq(coordinates, ",") {
+			if !exact(number) {
+				return false
+			}
+		}
+	}
+	return len(s.Columns) <= MaxDim && strings.HasSuffix(rows, "\n") && strings.Contains(rows, " ") && strings.Count(rows, "\n") <= MaxRows
+}
+
+func checkWeight(weight string) error {
+	if w := toFloat(weight); w != 0 && (w < 1e-100 || w > 1e100) {
+		return refusal.New("a weight must be 0 or between 1e-100 and 1e100, not %v", w)
+	}
+	return nil
+}
+
+type tableReader struct {
+	*Selection
+	sheet *arrays.Sheet
+	names []string
+	// These index the names. The label and the weight may be -1.
+	columns       []int
+	label, weight int
+	labels        *labels
+
+	out        []byte
+	rows, kept int
+	field      string // the one at fault, if it is not the table
+}
+
+func (r *tableReader) refuse(field, format string, args ...any) error {
+	r.field = field
+	return refusal.New(format, args...)
+}
+
+// find looks a column up by its name, by its name in another case, or by its number, and respells it.
+func (r *tableReader) find(field string, name *string) (int, error) {
+	if *name == "" && field != "columns" {
+		return -1, nil
+	}
+	i := slices.Index(r.names, *name)
+	if i < 0 {
+		i = slices.IndexFunc(r.names, func(other string) bool { return strings.EqualFold(other, strings.TrimSpace(*name)) })
+	}
+	if number, err := strconv.Atoi(*name); i < 0 && err == nil && number >= 1 && number <= len(r.names) {
+		i = number - 1
+	} else if i < 0 {
+		return i, r.refuse(field, "there is no column %.40q; the columns are %s", *name, list(r.names))
+	} else if slices.Contains(r.names[i+1:], r.names[i]) {
+		return i, r.refuse(field, "two columns are named %.40q; give the number of one", *name)
+	}
+	if i == r.label || i == r.weight || slices.Contains(r.columns, i) {
+		return i, r.refuse(field, "column %.40q is used twice", *name)
+	}
+	*name = r.name(i)
+	return i, nil
+}
+
+func (r *tableReader) name(i int) string {
+	if r.names[i] == "" {
+		return strconv.Itoa(i + 1)
+	}
+	return strings.Clone(r.names[i]) // so that the table can be freed
+}
+
+func (r *tableReader) begin(names []string) (err error) {
+	r.names, r.label, r.weight, r.labels = names, -1, -1, newLabels(r.Red)
+	if r.label, err = r.find("label", &r.Label); err != nil {
+		return err
+	}
+	if r.weight, err = r.find("weight", &r.Weight); err != nil {
+		return err
+	}
+	for k := range r.Columns {
+		i, err := r.find("columns", &r.Columns[k])
+		if r.columns = append(r.columns, i); err != nil {
+			return err
+		}
+	}
+	if len(r.Columns) == 0 {
+		for i := range names {
+			if i != r.label && i != r.weight {
+				r.columns, r.Columns = append(r.columns, i), append(r.Columns, r.name(i))
+			}
+		}
+	}
+	if len(r.columns) == 0 || len(r.columns) > MaxDim {
+		return r.refuse("columns", "a point has from 1 to %d coordinates, not %d; the columns are %s", MaxDim, len(r.columns), list(names))
+	}
+	return nil
+}
+
+func (r *tableReader) add(row arrays.Row) error {
+	if r.rows++; r.rows > MaxRows {
+		return refusal.New("it has more than %d rows, which is the limit", MaxRows)
+	}
+	start, complete, red := len(r.out), true, false
+	if r.label >= 0 {
+		red, complete = r.labels.classify(row.Cells[r.label])
+	}
+	number := func(column int) (err error) {
+		from := len(r.out)
+		if r.out, err = r.sheet.AppendExact(r.out, row.Cells[column]); err == nil && column == r.weight {
+			err = checkWeight(string(r.out[from:]))
+		}
+		if err == nil || arrays.Missing(row.Cells[column]) {
+			complete = complete && err == nil
+			return nil
+		}
+		return refusal.New("line %d, column %.40q: %v", row.Line, r.name(column), err)
+	}
+	for _, column := range r.columns {
+		if err := number(column); err != nil {
+			return err
+		}
+		r.out = append(r.out, ',')
+	}
+	if r.out = AppendColour(r.out[:len(r.out)-1], red); r.weight >= 0 {
+		if err := number(r.weight); err != nil {
+			return err
+		}
+	}
+	if r.kept++; !complete {
+		r.out, r.kept = r.out[:start], r.kept-1
+	}
+	r.out = append(r.out, '\n')
+	return nil
+}
+
+func (r *tableReader) finish() error {
+	if r.kept == 0 {
+		return refusal.New("every row has a missing value")
+	}
+	if err := r.labels.check(); err != nil {
+		return r.refuse("red", "%v", err)
+	}
+	return nil
+}
+
+// list quotes some names for a message.
+func list(names []string) string {
+	const most = 30
+	var quoted []string
+	for _, name := range names[:min(len(names), most)] {
+		quoted = append(quoted, fmt.Sprintf("%.40q", name))
+	}
+	if len(names) > most {
+		quoted = append(quoted, "and more")
+	}
+	return strings.Join(quoted, ", ")
+}

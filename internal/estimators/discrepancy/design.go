@@ -1,0 +1,142 @@
+package discrepancy
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/mehler-mc/mehler/internal/estimators/discrepancy/cloud"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/rng"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// design is one way to search: the points, and the pivots among them.
+type design struct {
+	problem *problem
+	detail  *pb.SearchPlan
+	// sweeps may be too many to count, and count is called only once they are known not to be.
+	sweeps  float64
+	count   func() uint64
+	summary string
+}
+
+// siteSeconds is the time that a search spends on a point before it sweeps.
+const siteSeconds = 2e-8
+
+func (d *design) sweepSeconds() float64 {
+	return sweepSeconds(d.problem.space.Sites(), d.problem.space.Depth())
+}
+
+func (d *design) seconds() float64 {
+	return d.sweeps*d.sweepSeconds() + siteSeconds*float64(d.problem.cloud.Len())
+}
+
+// designSearch chooses the quickest search that the job allows, and refuses one that is out of reach.
+func designSearch(h *pb.MaxHalfspace, seed uint64) (*design, error) {
+	c := halfspaceCloud(h)
+	switch weights := totals(c, c.Red, all); {
+	case weights.Gain == 0:
+		return nil, refusal.Field("red", "every red point has a missing value or weighs 0")
+	case weights.Loss == 0:
+		return nil, refusal.Field("red", "it leaves no blue point that is complete and weighs more than 0")
+	}
+	var d *design
+	siteLimit := math.MaxInt
+	if h.Epsilon != nil {
+		if d = designNets(h, c, seed); d != nil && d.problem.cloud.Len() > 1<<16 {
+			// The exact search would lose beyond this even in the plane, and counting the sites takes time.
+			siteLimit = int(min(1e9, 1000+math.Sqrt(4e9*d.seconds())))
+		}
+	}
+	if p := mergedProblem(c, h.Score, siteLimit); p != nil {
+		if exact := designExact(h, p); d == nil || exact.seconds() <= d.seconds() {
+			d = exact
+		}
+	}
+	what, advice := "the exact search", "set epsilon, such as 0.05, to search by sampling, or raise core_hours"
+	if h.Epsilon != nil {
+		what, advice = "the search", "raise epsilon or core_hours"
+	}
+	if err := checkReach("epsilon", what, d.seconds(), *h.CoreHours, advice); err != nil {
+		return nil, err
+	}
+	return d, checkReach("permutations", "they", d.seconds()*float64(h.Permutations), *h.CoreHours, "ask for fewer, or "+advice)
+}
+
+func designExact(h *pb.MaxHalfspace, p *problem) *design {
+	masses, _ := p.weigh(p.cloud.Red)
+	tuples := p.space.Exhaustive(masses)
+	return &design{
+		problem: p, detail: &pb.SearchPlan{Points: h.Points.Text, Score: h.Score, Ball: p.cloud.Lifted},
+		sweeps: tuples.Roughly(), count: func() uint64 { return max(1, tuples.Count()) },
+		summary: fmt.Sprintf("an exact search of %d points, by %.3g sweeps", p.cloud.Len(), tuples.Roughly()),
+	}
+}
+
+// designNets takes the pivots from random nets, and sweeps either all the points or a sample. It returns nil if
+// there are no pivots to choose.
+func designNets(h *pb.MaxHalfspace, c *cloud.Cloud, seed uint64) *design {
+	p := plainProblem(c, h.Score)
+	depth, share, failure := p.space.Depth(), *h.Epsilon, *h.FailureProbability
+	if depth == 0 {
+		return nil
+	}
+	if h.Score != pb.MaxHalfspace_SCORE_RED_MINUS_BLUE {
+		share /= 2 // the fractions add up to 2
+	}
+	// A permutation test needs every bit of the score, and a likelihood ratio magnifies errors. Other jobs may sweep
+	// a sample, and give up a sliver of their share to spare most sweeps their sorting.
+	lenient, tolerance := h.Permutations == 0 && h.Score != pb.MaxHalfspace_SCORE_KULLDORFF, 0.0
+	if lenient {
+		tolerance, share = share/32, share-share/32
+	}
+	cost := func(size float64, points int) float64 {
+		return p.space.NetTuples(size)*sweepSeconds(points, depth) + 20*siteSeconds*float64(points)
+	}
+	size, points := netSize(share, failure, depth), c.Len()
+	for m := 256; m < c.Len() && lenient; m += m / 4 {
+		if left := share - sampleError(m, p.space.Rank(), failure/2); left > 0 {
+			if smaller := netSize(left, failure/2, depth); cost(smaller, m) < cost(size, points) {
+				size, points = smaller, m
+			}
+		}
+	}
+	detail := &pb.SearchPlan{Points: h.Points.Text, Score: h.Score, Ball: c.Lifted, NetSize: uint32(min(size, math.MaxUint32)), Tolerance: tolerance}
+	if points < c.Len() {
+		detail.Points, detail.Score = sample(p, points, seed), pb.MaxHalfspace_SCORE_RED_MINUS_BLUE
+		p = plainProblem(cloud.Parse(detail.Points, c.Lifted), detail.Score)
+	}
+	sweeps := p.space.NetTuples(size)
+	return &design{
+		problem: p, detail: detail, sweeps: sweeps, count: func() uint64 { return uint64(sweeps) },
+		summary: fmt.Sprintf("%.3g sweeps of %d of the %d points, with pivots from nets of %.0f", sweeps, points, c.Len(), size),
+	}
+}
+
+// netSize is enough for some tuple's sweep to come within a share of the mass of the best halfspace. For each pivot,
+// turn that halfspace either way about the earlier ones: it passes share/depth of the mass without meeting a point
+// of the net only if the net misses twice that much.
+func netSize(share, failure float64, depth int) float64 {
+	return math.Ceil(math.Log(float64(depth)/failure) * float64(depth) / (2 * share))
+}
+
+// sampleError bounds, as a share of the mass, what choosing on m draws costs. Hoeffding's bound is applied once to the
+// best halfspace, and to every cell that rank − 1 draws and some signs can define.
+func sampleError(m, rank int, failure float64) float64 {
+	draws, defining := float64(m), float64(rank-1)
+	one := math.Log(2 / failure)
+	every := one + defining*math.Log(draws+1) + float64(2*rank+2)*math.Ln2
+	return (math.Sqrt(one)+math.Sqrt(every))/math.Sqrt(2*(draws-defining)) + defining/draws
+}
+
+// sample draws points by their mass, so that each draw has weight 1.
+func sample(p *problem, draws int, seed uint64) string {
+	masses, scoring := p.weigh(p.cloud.Red)
+	stream, points := rng.New([]byte("max_halfspace sample"), seed), rng.NewAlias(scoring.importance(masses[:p.cloud.Len()]))
+	var text []byte
+	for range draws {
+		i := int(points.Draw(stream))
+		text = append(cloud.AppendColour(append(text, p.cloud.Text(i)...), p.cloud.Red[i]), '\n')
+	}
+	return string(text)
+}

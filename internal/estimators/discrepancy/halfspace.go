@@ -1,0 +1,95 @@
+package discrepancy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mehler-mc/mehler/internal/estimators/discrepancy/cloud"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+const (
+	defaultFailureProbability = 0.05
+	maxPermutations           = 1e9
+)
+
+type maxHalfspace struct{ searching }
+
+// Traits implements method.Method.
+func (maxHalfspace) Traits() method.Traits {
+	var rows strings.Builder
+	for i := range 40 {
+		fmt.Fprintf(&rows, "%d.%d,%d,%d\n", i*i%17, i%3, i*i*i%11, i*i%7%2)
+	}
+	proof := &pb.MaxHalfspace{
+		Points: &pb.Table{Text: rows.String()}, Label: "3", Red: []string{"1"},
+		Score: pb.MaxHalfspace_SCORE_KULLDORFF, Shape: pb.MaxHalfspace_SHAPE_BALL,
+	}
+	return traits([]string{scoreName, misclassification, pValue}, &pb.JobSpec{Estimator: &pb.JobSpec_MaxHalfspace{MaxHalfspace: proof}})
+}
+
+// Normalize implements method.Method.
+func (maxHalfspace) Normalize(spec *pb.JobSpec) error {
+	return refusal.Within("max_halfspace", normalizeHalfspace(spec.GetMaxHalfspace()))
+}
+
+func normalizeHalfspace(h *pb.MaxHalfspace) (err error) {
+	h.Score, h.Shape = cmp.Or(h.Score, pb.MaxHalfspace_SCORE_RED_MINUS_BLUE), cmp.Or(h.Shape, pb.MaxHalfspace_SHAPE_HALFSPACE)
+	if h.Epsilon != nil && h.FailureProbability == nil {
+		h.FailureProbability = new(defaultFailureProbability)
+	}
+	switch {
+	case h.Points == nil:
+		return refusal.Field("points", "missing; give the path of a .csv file, or rows")
+	case h.Label == "":
+		return refusal.Field("label", "missing; name the column that tells red from blue")
+	case len(h.Red) == 0:
+		return refusal.Field("red", "missing; give the label of the red points")
+	case h.Epsilon != nil && !(*h.Epsilon > 0 && *h.Epsilon < 1):
+		return refusal.Field("epsilon", "must be strictly between 0 and 1, not %v", *h.Epsilon)
+	case h.Epsilon == nil && h.FailureProbability != nil:
+		return refusal.Field("failure_probability", "needs epsilon; an exact search cannot fail")
+	case h.Epsilon != nil && !(*h.FailureProbability >= 1e-100 && *h.FailureProbability < 1):
+		return refusal.Field("failure_probability", "must be at least 1e-100 and below 1, not %v", *h.FailureProbability)
+	case h.Permutations > maxPermutations:
+		return refusal.Field("permutations", "is %d, and the most is %g", h.Permutations, maxPermutations)
+	}
+	if err := normalizeCoreHours(&h.CoreHours); err != nil {
+		return err
+	}
+	selection := &cloud.Selection{Columns: h.Columns, Label: h.Label, Weight: h.Weight, Red: slices.Compact(slices.Sorted(slices.Values(h.Red)))}
+	text, err := cloud.Canonical(h.Points.Text, selection)
+	if err == nil {
+		h.Points, h.Columns, h.Label, h.Weight, h.Red = &pb.Table{Text: text}, selection.Columns, selection.Label, selection.Weight, selection.Red
+	}
+	return err
+}
+
+func halfspaceCloud(h *pb.MaxHalfspace) *cloud.Cloud {
+	return cloud.Parse(h.Points.Text, h.Shape == pb.MaxHalfspace_SHAPE_BALL)
+}
+
+// Plan implements method.Method. The search comes first, and then any permutations.
+func (maxHalfspace) Plan(spec *pb.JobSpec, earlier []method.Stage) (*pb.Plan, error) {
+	h := spec.GetMaxHalfspace()
+	d, err := designSearch(h, spec.Seed)
+	if err != nil {
+		return nil, refusal.Within("max_halfspace", err)
+	}
+	if len(earlier) == 0 {
+		d.detail.Units = d.count()
+		plan, err := finishPlan(d.detail, d.problem, d.sweepSeconds(), d.summary)
+		plan.Preliminary = h.Permutations > 0
+		return plan, err
+	}
+	scan, err := readTally(earlier[0].Tally)
+	if err != nil {
+		return nil, err
+	}
+	d.detail.Units, d.detail.Observed = h.Permutations, &scan.best.Value
+	return finishPlan(d.detail, d.problem, d.seconds(), fmt.Sprintf("the search is repeated for %d permutations of the labels", h.Permutations))
+}

@@ -1,0 +1,196 @@
+package discrepancy
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"sync"
+
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/estimators/discrepancy/cloud"
+	"github.com/mehler-mc/mehler/internal/estimators/discrepancy/region"
+	"github.com/mehler-mc/mehler/internal/estimators/discrepancy/search"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/rng"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Reporter implements method.Method. There is no estimate until the search is complete.
+func (maxHalfspace) Reporter(spec *pb.JobSpec, earlier []method.Stage, plan *pb.Plan) (method.Reporter, error) {
+	detail, err := readPlan(plan)
+	if err != nil {
+		return nil, err
+	}
+	h, units, sampled := spec.GetMaxHalfspace(), detail.Units, detail.NetSize > 0
+	if len(earlier) == 0 {
+		return whenComplete(units, func(scan outcome) (method.Findings, error) { return describe(h, scan, sampled) }), nil
+	}
+	scan, err := readTally(earlier[0].Tally)
+	if err != nil {
+		return nil, err
+	}
+	winner := sync.OnceValues(func() (method.Findings, error) { return describe(h, scan, sampled) })
+	return func(t *pb.Tally) (method.Findings, error) {
+		permuted, err := readTally(t)
+		if err != nil {
+			return method.Findings{}, err
+		}
+		findings, err := winner()
+		findings.Estimates = append([]estimate.Estimate(nil), findings.Estimates...)
+		findings.Estimates = append(findings.Estimates, permutationTest(permuted))
+		return findings, err
+	}, nil
+}
+
+func whenComplete(units uint64, report func(outcome) (method.Findings, error)) method.Reporter {
+	return func(t *pb.Tally) (method.Findings, error) {
+		o, err := readTally(t)
+		if err != nil || o.done < units {
+			return method.Findings{Notes: []string{"the search is not complete, so there is no answer yet"}}, err
+		}
+		return report(o)
+	}
+}
+
+// permutationTest counts the observed labels as one more permutation, which makes the p-value valid however few there are.
+// The interval is for the p-value over all permutations.
+func permutationTest(o outcome) estimate.Estimate {
+	n := float64(o.done)
+	share := float64(o.reached) / n
+	e := estimate.Proportion(estimate.Shares{Units: o.done, Mean: share, Variance: share * (1 - share) * n / max(1, n-1), Step: 1})
+	e.Value = float64(o.reached+1) / (n + 1)
+	e.Beside = []*pb.Coordinate{estimate.Number("permutations", n), estimate.Number("as_extreme", float64(o.reached))}
+	return e.Between(0, 1).Named(pValue)
+}
+
+// describe scores the winner on all the points.
+func describe(h *pb.MaxHalfspace, scan outcome, sampled bool) (method.Findings, error) {
+	cell, err := scan.cell()
+	if err != nil {
+		return method.Findings{}, err
+	}
+	c := halfspaceCloud(h)
+	s := newScoring(c, c.Red, h.Score)
+	cell, sides, inside := rescore(c, &s, cell)
+
+	score := estimate.Certain(s.of(inside))
+	total := s.weights.Gain + s.weights.Loss
+	f := method.Findings{Facts: []*pb.Fact{
+		number("red_inside", inside.Gain/c.Divisor), number("blue_inside", inside.Loss/c.Divisor),
+		number("red_total", s.weights.Gain/c.Divisor), number("blue_total", s.weights.Loss/c.Divisor),
+	}}
+	f.Facts = append(f.Facts, rowFacts(c)...)
+	if sampled {
+		score = approximate(h, &s, score.Value)
+		f.Notes = append(f.Notes, fmt.Sprintf("the score is that of the region found; the best is at most %.6g, except with probability %v",
+			score.Value+score.Bias, *h.FailureProbability))
+	}
+	f.Estimates = []estimate.Estimate{
+		score.Named(scoreName),
+		estimate.Certain((s.weights.Gain - inside.Gain + inside.Loss) / total).Named(misclassification),
+	}
+	f.Facts = append(f.Facts, &pb.Fact{Name: "columns", Texts: h.Columns, List: true})
+	addRegion(&f, region.Fit(c, cell, sides), c.Lifted)
+	if c.Dim == 2 {
+		f.Facts = append(f.Facts, plotFacts(c)...)
+	}
+	return f, nil
+}
+
+// rescore returns a cell's points and their weight. The winner on a sample may lose to no points or to all of them,
+// which then take its place.
+func rescore(c *cloud.Cloud, s *scoring, cell cloud.Cell) (_ cloud.Cell, sides []int8, inside search.Mass) {
+	sides = c.Sides(cell)
+	inside = totals(c, c.Red, func(i int) bool { return sides[i] > 0 })
+	switch constant := cloud.Axis(c.Width(), 0); {
+	case s.of(inside) < s.of(s.weights):
+		return rescore(c, s, cloud.Cell{constant})
+	case s.of(inside) < 0:
+		return rescore(c, s, cloud.Cell{constant.Negated()})
+	}
+	return cell, sides, inside
+}
+
+// approximate gives a score the interval that the best one lies in.
+func approximate(h *pb.MaxHalfspace, s *scoring, score float64) estimate.Estimate {
+	perfect, likely := s.of(search.Mass{Gain: s.weights.Gain}), score+*h.Epsilon
+	switch h.Score {
+	case pb.MaxHalfspace_SCORE_RED_MINUS_BLUE:
+		likely = score + float64(*h.Epsilon*(s.weights.Gain+s.weights.Loss)/s.unit)
+	case pb.MaxHalfspace_SCORE_KULLDORFF:
+		likely = bestNearby(s, score, *h.Epsilon)
+	default:
+	}
+	likely, failure := max(score, min(likely, perfect)), *h.FailureProbability
+	return estimate.Estimate{Value: score, Bias: likely - score, Interval: func(level *estimate.Level) (float64, float64) {
+		if level.Confidence+failure > 1+1e-12 {
+			return score, perfect
+		}
+		return score, likely
+	}}
+}
+
+// bestNearby bounds the score of a region whose fractions are within epsilon of some that score no more than given.
+func bestNearby(s *scoring, score, epsilon float64) (bound float64) {
+	at := func(red, blue float64) float64 {
+		return s.of(search.Mass{Gain: min(1, red) * s.weights.Gain, Loss: max(0, blue) * s.weights.Loss})
+	}
+	const steps = 1 << 14
+	red := 0.0 // the least step that scores more than given, or 1
+	for i := range steps {
+		for blue := float64(i+1) / steps; red < 1 && at(red, blue) <= score; {
+			red += 1.0 / steps
+		}
+		bound = max(bound, at(red+epsilon, float64(i)/steps-epsilon))
+	}
+	return bound
+}
+
+func number(name string, x float64) *pb.Fact { return &pb.Fact{Name: name, Numbers: []float64{x}} }
+
+func rowFacts(c *cloud.Cloud) []*pb.Fact {
+	return []*pb.Fact{number("rows_used", float64(c.Len())), number("rows_left_out", float64(c.LeftOut))}
+}
+
+func addRegion(f *method.Findings, r region.Region, ball bool) {
+	names := [2]string{"normal", "threshold"}
+	if ball {
+		names = [2]string{"centre", "radius"}
+	}
+	var exact []*pb.Fact
+	faithful := true
+	for i, decimals := range [2][]region.Decimal{r.Vector, {r.Bound}} {
+		rounded, full := &pb.Fact{Name: names[i], List: i == 0}, &pb.Fact{Name: "exact_" + names[i], List: i == 0}
+		for _, d := range decimals {
+			x, same := d.Float()
+			rounded.Numbers, full.Texts, faithful = append(rounded.Numbers, x), append(full.Texts, d.String()), faithful && same
+		}
+		f.Facts, exact = append(f.Facts, rounded), append(exact, full)
+	}
+	if !faithful {
+		f.Facts = append(f.Facts, exact...)
+		f.Notes = append(f.Notes, fmt.Sprintf("%s and %s are rounded, and only exact_%[1]s and exact_%[2]s attain the score", names[0], names[1]))
+	}
+}
+
+// maxPlotted bounds the points that a result carries for a plot.
+const maxPlotted = 1000
+
+// plotFacts lists a uniform sample of points in the plane, in their order.
+func plotFacts(c *cloud.Cloud) []*pb.Fact {
+	x, y, red := &pb.Fact{Name: "sample_x", List: true}, &pb.Fact{Name: "sample_y", List: true}, &pb.Fact{Name: "sample_red", List: true}
+	random := rand.New(rng.New([]byte("max_halfspace plot"), 0))
+	for i := range c.Len() {
+		if random.IntN(c.Len()-i) < maxPlotted-len(x.Numbers) {
+			point := c.Nearest(i)
+			x.Numbers, y.Numbers, red.Numbers = append(x.Numbers, point[0]), append(y.Numbers, point[1]), append(red.Numbers, indicator(c.Red[i]))
+		}
+	}
+	return []*pb.Fact{x, y, red}
+}
+
+func indicator(truth bool) float64 {
+	if truth {
+		return 1
+	}
+	return 0
+}
