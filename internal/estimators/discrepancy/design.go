@@ -135,7 +135,7 @@ func sample(p *problem, draws int, seed uint64) string {
 	stream, points := rng.New([]byte("max_halfspace sample"), seed), rng.NewAlias(scoring.importance(masses[:p.cloud.Len()]))
 	var text []byte
 	for range draws {
-		i := int(points.Draw(stream))
+		i := int(points.At(stream.Uint64()))
 		text = append(cloud.AppendColour(append(text, p.cloud.Text(i)...), p.cloud.Red[i]), '\n')
 	}
 	return string(text)

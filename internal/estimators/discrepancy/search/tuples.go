@@ -63,7 +63,7 @@ func (s *Space) Nets(size int, importance []float64, stream *rng.Stream) Tuples 
 			lists[k] = append(lists[k], int32(s.Sites()-1))
 		}
 		for range size {
-			lists[k] = append(lists[k], int32(draws.Draw(stream)))
+			lists[k] = append(lists[k], int32(draws.At(stream.Uint64())))
 		}
 	}
 	return Product(lists)
