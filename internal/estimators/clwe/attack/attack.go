@@ -46,14 +46,11 @@ type Setting struct {
 	Homogeneous bool
 }
 
-// Width is the number of columns in a batch. Batches are equally full, and fit the cache where the dimension allows.
+// Width is the number of columns in a batch. Batches are equally full, and narrow where a wide one would be too large.
 func (s Setting) Width() int {
 	most := 512
-	switch {
-	case s.Dim > maxMatrixDim:
+	if s.Dim > maxMatrixDim {
 		most = kernel.SumColumns
-	case s.Dim > 128:
-		most = 256
 	}
 	batches := (s.Examples + most - 1) / most
 	return kernel.RoundUp((s.Examples+batches-1)/batches, kernel.SumColumns)
