@@ -1,0 +1,174 @@
+package boolean
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mehler-mc/mehler/internal/cube"
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/tally"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+const (
+	weight      = "weight"
+	coefficient = "coefficient"
+
+	maxLevel = 20
+	// maxNamed bounds both the named coefficients and the variables in one.
+	maxNamed = 4096
+)
+
+var fourierMethod = estimator{name: "fourier", design: designFourier, traits: func() method.Traits {
+	job := &pb.JobSpec{Estimator: &pb.JobSpec_Fourier{Fourier: &pb.Fourier{MaxLevel: new(uint64(4))}}}
+	return method.Traits{Version: 1, Estimates: []string{weight, coefficient}, Targets: []string{weight, coefficient}, Proofs: onEachForm(job)}
+}}
+
+// weighing is a way to estimate the weights of the levels from 0 up.
+type weighing struct {
+	// design lacks a sampler and a reporter. Its layout's last count is the number of points.
+	design
+	// newWeigher's sampler shows each batch and its values to see.
+	newWeigher func(see func(x []cube.Row, values *cube.Row)) sampler
+	weights    func(tally.Totals) []estimate.Estimate
+}
+
+// named is a coefficient that a job asks for.
+type named struct {
+	at *pb.Coordinate
+	// places are those of its variables in a batch. It is 0 if the function does not read them all.
+	places []int
+	zero   bool
+}
+
+func designFourier(spec *pb.JobSpec, f *cube.Function) (*design, error) {
+	fourier := spec.GetFourier()
+	coefficients, err := checkNamed(fourier.Coefficients, f)
+	if err != nil {
+		return nil, err
+	}
+	if fourier.MaxLevel == nil {
+		if fourier.MaxLevel = new(uint64(0)); len(coefficients) == 0 {
+			*fourier.MaxLevel = 2
+		}
+	}
+	if *fourier.MaxLevel > maxLevel {
+		return nil, refusal.Field("max_level", "%d is outside 0 to %d", *fourier.MaxLevel, maxLevel)
+	}
+	levels := 1 + int(*fourier.MaxLevel)
+	way, err := chooseWeighing(f, min(levels-1, len(f.Variables)))
+	if err != nil {
+		return nil, err
+	}
+
+	d, start := way.design, way.layout.Counts
+	d.layout.Counts += len(coefficients)
+	for _, c := range coefficients {
+		d.seconds += float64(d.samples/cube.Batch*(2+len(c.places))) * 2e-9
+	}
+	d.newSampler = func() sampler {
+		var block *tally.Block
+		weigh := way.newWeigher(func(x []cube.Row, values *cube.Row) {
+			block.Count(start-1, cube.Batch)
+			for i := range coefficients {
+				block.Count(start+i, coefficients[i].agreements(x, values))
+			}
+		})
+		return func(w work) {
+			block = w.Block
+			weigh(w)
+		}
+	}
+	d.newReporter = func() reporter {
+		exact := make([]*float64, levels)
+		for level := range exact {
+			if f.Exact != nil {
+				exact[level] = new(f.Exact.Weight(level))
+			}
+		}
+		return func(totals tally.Totals) method.Findings {
+			estimates := way.weights(totals)
+			if f.Constant {
+				estimates = []estimate.Estimate{estimate.Certain(1)}
+			}
+			for level := range levels {
+				if level == len(estimates) {
+					estimates = append(estimates, estimate.Certain(0))
+				}
+				estimates[level].Exact = exact[level]
+				estimates[level] = estimates[level].Named(weight, estimate.Number("level", float64(level)))
+			}
+			for i, c := range coefficients {
+				e := estimate.Certain(0)
+				if !c.zero {
+					e = shareUnless(f.Constant, totals.Count(start+i), totals.Count(start-1)).Affine(2, -1)
+				}
+				estimates = append(estimates, e.Named(coefficient, c.at))
+			}
+			return method.Findings{Estimates: estimates}
+		}
+	}
+	return &d, nil
+}
+
+func chooseWeighing(f *cube.Function, top int) (*weighing, error) {
+	const fewCoefficients, mostCoefficients, mostVariables = 256, 1024, 16
+	switch n := len(f.Variables); {
+	case f.Symmetric && (n > mostVariables || cube.CountMonomials(n, top) > fewCoefficients):
+		return bySums(f, top), nil
+	case top == 0 || n <= mostVariables && cube.CountMonomials(n, top) <= mostCoefficients:
+		return byCoefficients(f, top), nil
+	}
+	return byPivots(f, top)
+}
+
+func checkNamed(monomials []*pb.Monomial, f *cube.Function) ([]named, error) {
+	if len(monomials) > maxNamed {
+		return nil, refusal.Field("coefficients", "has %d entries, and the most is %d", len(monomials), maxNamed)
+	}
+	coefficients, seen := make([]named, len(monomials)), map[string]bool{}
+	for i, m := range monomials {
+		field, c := fmt.Sprintf("coefficients[%d]", i+1), &coefficients[i]
+		if err := checkList(field, m.Variables, 1, f.Dim, maxNamed); err != nil {
+			return nil, err
+		}
+		slices.Sort(m.Variables)
+		var numbers []string
+		for _, variable := range m.Variables {
+			place, read := f.Index(int(variable))
+			if numbers, c.zero = append(numbers, strconv.Itoa(int(variable))), c.zero || !read || f.Constant; read {
+				c.places = append(c.places, place)
+			}
+		}
+		name := "{" + strings.Join(numbers, ",") + "}"
+		if seen[name] {
+			return nil, refusal.Field(field, "%s is listed twice", name)
+		}
+		seen[name], c.at = true, estimate.Label("variables", name)
+	}
+	return coefficients, nil
+}
+
+// agreements counts the points at which the value equals the product of the variables.
+func (c *named) agreements(x []cube.Row, values *cube.Row) uint64 {
+	product := *values
+	for _, place := range c.places {
+		for w := range product {
+			product[w] ^= ^x[place][w]
+		}
+	}
+	return uint64(product.Count())
+}
+
+// krawtchouk sets sums[k] to the sum of all the products of k of n signs, of which some are minus.
+func krawtchouk(sums []float64, n, minus int) {
+	previous, current := 0.0, 1.0
+	for k := range sums {
+		sums[k] = current
+		previous, current = current, (float64(float64(n-2*minus)*current)-float64(float64(n-k+1)*previous))/float64(k+1)
+	}
+}

@@ -1,0 +1,151 @@
+package boolean
+
+import (
+	"fmt"
+
+	"github.com/mehler-mc/mehler/internal/cube"
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/tally"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+const (
+	influence      = "influence"
+	totalInfluence = "total_influence"
+
+	maxListed = 1 << 17
+)
+
+var influenceMethod = estimator{name: "influence", design: designInfluence, traits: func() method.Traits {
+	return method.Traits{
+		Version:   1,
+		Estimates: []string{influence, totalInfluence},
+		Targets:   []string{influence, totalInfluence},
+		// A total can be in the hundreds, where the usual target alone would take days.
+		DefaultStop: &pb.Stop{StdError: new(1e-3), RelativeError: new(1e-4)},
+		Proofs:      onEachForm(&pb.JobSpec{Estimator: &pb.JobSpec_Influence{Influence: &pb.Influence{}}}),
+	}
+}}
+
+// influences tallies the total, and counts the pivots of each listed variable unless all have the same influence.
+type influences struct {
+	f   *cube.Function
+	run draw
+	// listed has the variables to report, and counted the place in a batch of each that has a count.
+	listed, counted []int
+	notes           []string
+}
+
+func designInfluence(spec *pb.JobSpec, f *cube.Function) (*design, error) {
+	asked := spec.GetInfluence().GetVariables()
+	if err := checkList("variables", asked, 1, f.Dim, maxListed); err != nil {
+		return nil, err
+	}
+	in := &influences{f: f, run: newDraw(f)}
+	switch {
+	case len(asked) > 0:
+		for _, variable := range asked {
+			in.listed = append(in.listed, int(variable))
+		}
+	case f.Dim <= maxListed:
+		for i := range f.Dim {
+			in.listed = append(in.listed, i+1)
+		}
+	case len(f.Variables) <= maxListed:
+		in.listed, in.notes = f.Variables, []string{"the variables that are not listed have no influence"}
+	default:
+		in.notes = []string{fmt.Sprintf("there are more than %d variables; name those to list in influence.variables", maxListed)}
+	}
+	for _, variable := range in.listed {
+		if place, read := f.Index(variable); read && !f.Transitive {
+			in.counted = append(in.counted, place)
+		}
+	}
+
+	seconds, summary := 0.0, "counts the pivotal variables at uniform points"
+	if f.NewInfluence != nil {
+		seconds += 1.5 * f.Cost.ValueSeconds
+	}
+	if in.needsPivots() {
+		seconds += f.Cost.PivotSeconds + rowSeconds*float64(len(f.Variables))
+	}
+	if f.Transitive {
+		summary = "shares the total among the variables that it reads, which play the same part"
+	}
+	return &design{
+		layout:  tally.Layout{Values: 1, Counts: len(in.counted)},
+		samples: in.run.points(), seconds: in.run.seconds(seconds), rows: in.run.rows() + 2*len(f.Variables) + f.Cost.Rows,
+		summary: summary, newSampler: in.newSampler, newReporter: in.newReporter,
+	}, nil
+}
+
+func (in *influences) needsPivots() bool { return len(in.counted) > 0 || in.f.NewInfluence == nil }
+
+func (in *influences) newSampler() sampler {
+	n := len(in.f.Variables)
+	evaluator, rows, values := in.f.NewEvaluator(), make([]cube.Row, in.run.rows()), new(cube.Row)
+	pivots, counts := make([]cube.Row, n), make([]uint64, n)
+	var quick cube.Influence
+	if in.f.NewInfluence != nil {
+		quick = in.f.NewInfluence()
+	}
+	return func(w work) {
+		for range w.units {
+			total := 0
+			for x := range in.run.fill(rows, w.stream) {
+				var count int
+				if in.needsPivots() {
+					evaluator.Pivots(pivots, values, x)
+					count = kernel.CountRows(counts, pivots, &kernel.FullRow)
+				}
+				if quick != nil {
+					count = quick(x)
+				}
+				total += count
+			}
+			w.AddUnit([]float64{float64(total)})
+		}
+		for i, place := range in.counted {
+			w.Count(i, counts[place])
+			counts[place] = 0
+		}
+	}
+}
+
+func (in *influences) newReporter() reporter {
+	f, points, n := in.f, float64(in.run.points()), float64(len(in.f.Variables))
+	at, read := make([][]*pb.Coordinate, len(in.listed)), make([]bool, len(in.listed))
+	for i, variable := range in.listed {
+		at[i] = []*pb.Coordinate{estimate.Number("variable", float64(variable))}
+		_, read[i] = f.Index(variable)
+	}
+	var exact *float64
+	if f.Exact != nil {
+		exact = new(f.Exact.TotalInfluence())
+	}
+	none := estimate.Certain(0)
+	return func(totals tally.Totals) method.Findings {
+		total := estimate.Mean(estimate.Values{
+			Units: totals.Units(), Mean: totals.Mean(0) / points, Variance: totals.Variance(0) / points / points, Step: f.Sensitivity / points,
+		}).Between(0, n)
+		if f.Constant {
+			total = none
+		}
+		total.Exact = exact
+		even, counted := total.Affine(1/n, 0), 0
+		estimates := append(make([]estimate.Estimate, 0, 1+len(in.listed)), total.Named(totalInfluence))
+		for i := range in.listed {
+			e := even
+			if !read[i] {
+				e = none
+			} else if !f.Transitive {
+				e = shareUnless(f.Constant, totals.Count(counted), totals.Units()*uint64(points))
+				counted++
+			}
+			estimates = append(estimates, e.Named(influence, at[i]...))
+		}
+		return method.Findings{Estimates: estimates, Notes: in.notes}
+	}
+}

@@ -1,0 +1,142 @@
+package boolean
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mehler-mc/mehler/internal/cube"
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/estimators/boolean/learners"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/tally"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+const (
+	testError = "test_error"
+	success   = "success"
+
+	maxSizes      = 256
+	maxExamples   = 1 << 22
+	maxTestPoints = 1 << 24
+)
+
+var learnMethod = estimator{name: "learn", design: designLearn, traits: func() method.Traits {
+	var proofs []*pb.JobSpec
+	for i, learner := range []pb.Learn_Learner{pb.Learn_LEARNER_MONOTONE_TREE, pb.Learn_LEARNER_LOW_DEGREE, pb.Learn_LEARNER_JUNTA} {
+		learn := &pb.Learn{Learner: learner, Examples: []uint64{100}, Degree: new(uint64(2)), TestPoints: new(uint64(512))}
+		proofs = append(proofs, onEachForm(&pb.JobSpec{Estimator: &pb.JobSpec_Learn{Learn: learn}})[i])
+	}
+	return method.Traits{
+		Version: 1, Estimates: []string{testError, success}, Targets: []string{testError, success},
+		DefaultStop: &pb.Stop{StdError: new(0.02)}, // a sample is a whole run of the learner
+		Proofs:      proofs,
+	}
+}}
+
+// trials runs a learner. One trial's samples are the beginnings of one list of examples, and share their test points.
+type trials struct {
+	*pb.Learn
+	f       *cube.Function
+	learner *learners.Learner
+}
+
+func designLearn(spec *pb.JobSpec, f *cube.Function) (*design, error) {
+	t := trials{Learn: spec.GetLearn(), f: f}
+	if len(t.Examples) == 0 {
+		return nil, refusal.Field("examples", "missing; list the sizes of the sample")
+	}
+	err := checkList("examples", t.Examples, 1, maxExamples, maxSizes)
+	if err != nil {
+		return nil, err
+	}
+	if t.learner, err = learners.New(t.Learn, f); err != nil {
+		return nil, err
+	}
+	if t.Epsilon == nil {
+		if t.Epsilon = new(0.1); t.Learner == pb.Learn_LEARNER_JUNTA {
+			*t.Epsilon = 0
+		}
+	}
+	if !(*t.Epsilon >= 0 && *t.Epsilon < 1) {
+		return nil, refusal.Field("epsilon", "must be at least 0 and below 1, not %v", *t.Epsilon)
+	}
+	if t.TestPoints == nil {
+		t.TestPoints = new(uint64(8192))
+	}
+	if *t.TestPoints < 1 || *t.TestPoints > maxTestPoints {
+		return nil, refusal.Field("test_points", "%d is outside 1 to %d", *t.TestPoints, maxTestPoints)
+	}
+	*t.TestPoints = uint64(kernel.RoundUp(int(*t.TestPoints), cube.Batch))
+
+	batches, tests := learners.Batches(int(slices.Max(t.Examples))), float64(*t.TestPoints/cube.Batch)
+	seconds := (float64(batches) + tests) * (rowSeconds*float64(f.Dim) + f.Cost.ValueSeconds)
+	for _, examples := range t.Examples {
+		seconds += t.learner.Seconds(int(examples)) + tests*t.learner.TestSeconds
+	}
+	return &design{
+		layout:  tally.Layout{Values: len(t.Examples), Counts: len(t.Examples)},
+		samples: 1, seconds: seconds, rows: (batches+2)*(f.Dim+1) + t.learner.Rows,
+		summary:    fmt.Sprintf("a sample is one trial, tested on %d fresh points", *t.TestPoints),
+		newSampler: t.newSampler, newReporter: func() reporter { return t.report },
+	}, nil
+}
+
+func (t trials) newSampler() sampler {
+	f, batches := t.f, learners.Batches(int(slices.Max(t.Examples)))
+	evaluator, learn, read := f.NewEvaluator(), t.learner.NewThread(), make([]cube.Row, len(f.Variables))
+	points := slices.Collect(slices.Chunk(make([]cube.Row, (batches+1)*f.Dim), f.Dim)) // the last batch is for tests
+	labels, predicted := make([]cube.Row, batches+1), new(cube.Row)
+	hypotheses, mistakes := make([]learners.Hypothesis, len(t.Examples)), make([]float64, len(t.Examples))
+
+	draw := func(w work, batch int) {
+		w.stream.Rows(points[batch])
+		for i, variable := range f.Variables {
+			read[i] = points[batch][variable-1]
+		}
+		evaluator.Values(&labels[batch], read)
+	}
+	return func(w work) {
+		for range w.units {
+			for batch := range batches {
+				draw(w, batch)
+			}
+			for i, examples := range t.Examples {
+				used := learners.Batches(int(examples))
+				hypotheses[i] = learn(learners.Sample{Size: int(examples), Points: points[:used], Labels: labels[:used]})
+			}
+			clear(mistakes)
+			for range *t.TestPoints / cube.Batch {
+				draw(w, batches)
+				for i, predict := range hypotheses {
+					predict(predicted, points[batches])
+					mistakes[i] += float64(cube.Differ(predicted, &labels[batches]))
+				}
+			}
+			for i, count := range mistakes {
+				if count/float64(*t.TestPoints) <= *t.Epsilon {
+					w.Count(i, 1)
+				}
+			}
+			w.AddUnit(mistakes)
+		}
+	}
+}
+
+func (t trials) report(totals tally.Totals) method.Findings {
+	var errors, successes []estimate.Estimate
+	points := float64(*t.TestPoints)
+	for i, examples := range t.Examples {
+		at := estimate.Number("examples", float64(examples))
+		// A trial that fails outright moves the error by far more than one test point does.
+		e := estimate.Proportion(estimate.Shares{Units: totals.Units(), Mean: totals.Mean(i) / points, Variance: totals.Variance(i) / points / points, Step: 0.5})
+		errors, successes = append(errors, e.Named(testError, at)), append(successes, share(totals.Count(i), totals.Units()).Named(success, at))
+	}
+	facts := []*pb.Fact{{Name: "degree", Numbers: []float64{float64(*t.Degree)}}, {Name: "epsilon", Numbers: []float64{*t.Epsilon}}}
+	if t.Keep != nil {
+		facts = append(facts, &pb.Fact{Name: "keep", Numbers: []float64{float64(*t.Keep)}})
+	}
+	return method.Findings{Estimates: append(errors, successes...), Facts: facts}
+}

@@ -1,0 +1,82 @@
+package learners
+
+import (
+	"github.com/mehler-mc/mehler/internal/cube"
+	"github.com/mehler-mc/mehler/internal/kernel"
+)
+
+// signMatrix has entries of ±1, an example to a line. It is stored both ways round, in strips of 256.
+type signMatrix struct {
+	examples, features   int
+	byFeature, byExample []cube.Row
+}
+
+func (m *signMatrix) fill(examples, features int, featuresOf func(batch int) []cube.Row) {
+	m.examples, m.features, m.byFeature = examples, features, m.byFeature[:0]
+	m.byExample = resize(m.byExample, Batches(features)*examples)
+	var points [cube.Batch * len(cube.Row{})]uint64
+	for batch := range Batches(examples) {
+		rows := featuresOf(batch)
+		m.byFeature = append(m.byFeature, rows...)
+		for strip := range Batches(features) {
+			part := rows[strip*cube.Batch : min(features, (strip+1)*cube.Batch)]
+			cube.ToPoints(points[:], part)
+			words := cube.Words(len(part))
+			for point := range min(cube.Batch, examples-batch*cube.Batch) {
+				copy(m.byExample[strip*examples+batch*cube.Batch+point][:], points[point*words:][:words])
+			}
+		}
+	}
+}
+
+// multiply sets dst, which has room for a whole last strip, to the strips' product with a vector.
+func multiply(dst []float32, strips []cube.Row, vector []float32) {
+	clear(dst[:cap(dst)])
+	for strip := range Batches(len(dst)) {
+		sums := (*[cube.Batch]float32)(dst[strip*cube.Batch : (strip+1)*cube.Batch])
+		kernel.SignedSums(sums, strips[strip*len(vector):][:len(vector)], vector)
+	}
+}
+
+func newVector(length int) []float32 { return make([]float32, length, Batches(length)*cube.Batch) }
+
+func squaredLength(vector []float32) (sum float64) {
+	for _, x := range vector {
+		sum += float64(x) * float64(x) // exact, so fusing changes nothing
+	}
+	return sum
+}
+
+// leastSquares returns the shortest coefficients that fit the labels best, by conjugate gradients on the normal equations.
+// It overwrites the labels with the residuals.
+func (m *signMatrix) leastSquares(residuals []float32) []float32 {
+	// Only a matrix that is nearly square needs many steps.
+	const tolerance, maxSteps = 1e-4, 1000
+	coefficients, gradient, direction, image := newVector(m.features), newVector(m.features), newVector(m.features), newVector(m.examples)
+	var enough, previous float64
+	for step := range maxSteps {
+		multiply(gradient, m.byExample, residuals)
+		slope, turn := squaredLength(gradient), float32(0)
+		if step == 0 {
+			enough = slope * tolerance * tolerance
+		} else {
+			turn = float32(slope / previous)
+		}
+		if slope <= enough {
+			break
+		}
+		for i, g := range gradient {
+			direction[i] = g + float32(turn*direction[i])
+		}
+		multiply(image, m.byFeature, direction)
+		length := float32(slope / squaredLength(image))
+		for i, d := range direction {
+			coefficients[i] += float32(length * d)
+		}
+		for i, change := range image {
+			residuals[i] -= float32(length * change)
+		}
+		previous = slope
+	}
+	return coefficients
+}

@@ -1,0 +1,173 @@
+package boolean
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+
+	"github.com/mehler-mc/mehler/internal/cube"
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/tally"
+)
+
+// pivotPairs estimates weights from the derivatives D_i f, which are 0 except where variable i is pivotal.
+// For independent x and y at distance d in the other variables,
+//
+//	k·W(k) = Σ_i E D_i f(x)·D_i f(y)·K(k−1, d),
+//
+// with Krawtchouk's polynomial on n − 1 variables. Only pairs that share a pivot count, so the variance is that of
+// summing all the coefficients times the squared influences, and no coefficient is stored.
+type pivotPairs struct {
+	f                    *cube.Function
+	top, batches, budget int
+}
+
+func byPivots(f *cube.Function, top int) (*weighing, error) {
+	// Beyond these the polynomials' tails are too heavy for a sample to show their variance.
+	const highestLevel, mostProducts = 8, 1e12
+	n, feasible := len(f.Variables), 1
+	for feasible < top && (feasible < highestLevel || n <= maxLevel) && cube.Binomial(n-1, feasible) <= mostProducts {
+		feasible++
+	}
+	if feasible < top {
+		return nil, refusal.Field("max_level", "may be at most %d for this function of %d variables", feasible, n)
+	}
+	p := pivotPairs{f: f, top: top, batches: min(16, max(2, 1<<19/n))}
+	pairCost := 8 + cube.Words(n)
+	if top > 1 {
+		p.budget = p.batches * 32 * top * (n + 64) / pairCost
+	}
+	points := p.batches * cube.Batch
+	d := design{
+		layout:  tally.Layout{Values: top + 1, Counts: 1},
+		samples: points, rows: (4+p.batches)*n + points*int(f.Sensitivity+1)/8,
+		seconds: float64(p.batches)*(f.Cost.PivotSeconds+float64(n)*4e-9+3e-6) + float64(p.budget*pairCost)*0.8e-9,
+		summary: fmt.Sprintf("a unit pairs up those of %d points that share a pivotal variable", points),
+	}
+	return &weighing{design: d, newWeigher: p.newWeigher, weights: p.weights}, nil
+}
+
+// pivotUnit is a thread's memory of one unit.
+type pivotUnit struct {
+	pivotPairs
+	// pivotal lists for each variable the points where it is pivotal, times 2, plus 1 where the derivative is −1.
+	pivotal [][]uint16
+	points  []uint64
+	// byDistance sums the products of the derivatives.
+	byDistance           []int32
+	polynomials, results []float64
+}
+
+func (p pivotPairs) newWeigher(see func([]cube.Row, *cube.Row)) sampler {
+	n, points := len(p.f.Variables), float64(p.batches*cube.Batch)
+	evaluator, x, pivots, values := p.f.NewEvaluator(), make([]cube.Row, n), make([]cube.Row, n), new(cube.Row)
+	u := &pivotUnit{pivotPairs: p, pivotal: make([][]uint16, n), results: make([]float64, p.top+1)}
+	if p.top > 1 {
+		u.points, u.byDistance, u.polynomials = make([]uint64, p.batches*cube.Batch*cube.Words(n)), make([]int32, n), make([]float64, p.top)
+	}
+	return func(w work) {
+		random := &words{stream: w.stream}
+		for range w.units {
+			sum := 0
+			for batch := range p.batches {
+				w.stream.Rows(x)
+				evaluator.Pivots(pivots, values, x)
+				see(x, values)
+				sum += 2*values.Count() - cube.Batch
+				u.note(batch, x, pivots, values)
+			}
+			clear(u.results)
+			u.results[0] = float64(sum*sum) - points
+			u.sumPairs(random)
+			for level := range u.results {
+				u.results[level] /= points * (points - 1) * float64(max(1, level))
+			}
+			w.AddUnit(u.results)
+		}
+	}
+}
+
+func (u *pivotUnit) note(batch int, x, pivots []cube.Row, values *cube.Row) {
+	for i := range pivots {
+		if pivot := &pivots[i]; pivot[0]|pivot[1]|pivot[2]|pivot[3] != 0 {
+			list := u.pivotal[i]
+			for w, left := range pivot {
+				for falling := x[i][w] ^ values[w]; left != 0; left &= left - 1 {
+					bit := bits.TrailingZeros64(left)
+					list = append(list, uint16(batch*cube.Batch+64*w+bit)<<1|uint16(falling>>(bit&63)&1))
+				}
+			}
+			u.pivotal[i] = list
+		}
+	}
+	if u.top > 1 {
+		cube.ToPoints(u.points[batch*cube.Batch*cube.Words(len(x)):], x)
+	}
+}
+
+// sumPairs sums over the ordered pairs, and empties the lists. Level 1 takes all the pairs, and the others a sample of them.
+func (u *pivotUnit) sumPairs(random *words) {
+	pairs, products := 0, 0
+	for _, list := range u.pivotal {
+		sum := len(list)
+		for _, entry := range list {
+			sum -= int(entry & 1 << 1)
+		}
+		pairs, products = pairs+len(list)*(len(list)-1), products+sum*sum-len(list)
+	}
+	u.results[1] = float64(products)
+
+	// Each variable gets its share of the draws, rounded at random.
+	draws, due := min(u.budget, pairs), 0
+	if draws > 0 {
+		due = int(random.next() % uint64(pairs))
+	}
+	for i, list := range u.pivotal {
+		if draws > 0 && len(list) > 1 {
+			due += draws * len(list) * (len(list) - 1)
+			u.drawPairs(i, list, due/pairs, random)
+			due %= pairs
+		}
+		u.pivotal[i] = list[:0]
+	}
+	for distance, sum := range u.byDistance {
+		if sum != 0 {
+			krawtchouk(u.polynomials, len(u.pivotal)-1, distance)
+			for level := 2; level <= u.top; level++ {
+				u.results[level] += float64(sum) * u.polynomials[level-1] * float64(pairs) / float64(draws)
+			}
+			u.byDistance[distance] = 0
+		}
+	}
+}
+
+func (u *pivotUnit) drawPairs(variable int, list []uint16, draws int, random *words) {
+	length, size := cube.Words(len(u.pivotal)), uint64(len(list))
+	for range draws {
+		i, rest := bits.Mul64(random.next(), size)
+		j, _ := bits.Mul64(rest, size-1)
+		if j == i {
+			j = size - 1
+		}
+		x, y := u.points[int(list[i]>>1)*length:][:length], u.points[int(list[j]>>1)*length:][:length]
+		distance := -int((x[variable/64] ^ y[variable/64]) >> (variable & 63) & 1)
+		for w := range x {
+			distance += bits.OnesCount64(x[w] ^ y[w])
+		}
+		u.byDistance[distance] += 1 - int32((list[i]^list[j])&1<<1)
+	}
+}
+
+func (p pivotPairs) weights(totals tally.Totals) (weights []estimate.Estimate) {
+	points := float64(p.batches * cube.Batch)
+	for level := range p.top + 1 {
+		step := 4 / points // one point with the rarer value
+		if level > 0 {     // one pair that shares its pivots
+			step = 2 * p.f.Sensitivity * math.Sqrt(cube.Binomial(len(p.f.Variables)-1, level-1)) / float64(level) / points / points
+		}
+		values := estimate.Values{Units: totals.Units(), Mean: totals.Mean(level), Variance: totals.Variance(level), Step: step}
+		weights = append(weights, estimate.Mean(values).Between(0, 1))
+	}
+	return weights
+}

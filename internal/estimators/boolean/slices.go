@@ -1,0 +1,141 @@
+package boolean
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/mehler-mc/mehler/internal/cube"
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/rng"
+	"github.com/mehler-mc/mehler/internal/tally"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+const (
+	density = "density"
+
+	maxSlices = 2048
+)
+
+var sliceMethod = estimator{name: "slice_density", design: designSlices, traits: func() method.Traits {
+	job := &pb.JobSpec{Estimator: &pb.JobSpec_SliceDensity{SliceDensity: &pb.SliceDensity{Ones: []uint64{5, 13}}}}
+	return method.Traits{Version: 1, Estimates: []string{density}, Targets: []string{density}, Proofs: onEachForm(job)}
+}}
+
+// slice draws the variables that a function reads from a uniform point of a slice. It starts from independent bits,
+// and flips uniformly chosen ones until there are as many as wanted. No step favours a variable, so that is exact.
+type slice struct {
+	// negated is set where ones are the more common; zeros are then drawn in their place.
+	negated bool
+	chance  uint64
+	wanted  *lottery
+}
+
+func newSlice(f *cube.Function, ones int) slice {
+	n, rarer := len(f.Variables), min(ones, f.Dim-ones)
+	chance := float64(rarer) / float64(f.Dim)
+	if chance < 0.25 { // a rare bit is slow to find and clear, so start with too few
+		chance = max(0, chance-float64(2*math.Sqrt(chance/float64(n))))
+	}
+	digits := 2 + bits.Len(uint(n))/2 // more would take random bits and save no flips
+	return slice{rarer != ones, uint64(math.Round(math.Ldexp(chance, digits))) << (64 - digits), onesAmong(n, rarer, f.Dim)}
+}
+
+func (s slice) draw(x []cube.Row, random *words, counter *cube.Counter, coins *rng.Coins) {
+	random.stream.BiasedRows(x, s.chance, coins)
+	for point, count := range counter.Count(x) {
+		surplus := int(count) - s.wanted.draw(random.next())
+		w, shift, wrong := point/64, uint(point%64), uint64(-surplus)>>63
+		for left := uint64(max(surplus, -surplus)); left > 0; {
+			i, _ := bits.Mul64(random.next(), uint64(len(x)))
+			flip := x[i][w]>>shift&1 ^ wrong ^ 1
+			x[i][w] ^= flip << shift
+			left -= flip
+		}
+	}
+	if s.negated {
+		for i := range x {
+			x[i][0], x[i][1], x[i][2], x[i][3] = ^x[i][0], ^x[i][1], ^x[i][2], ^x[i][3]
+		}
+	}
+}
+
+func designSlices(spec *pb.JobSpec, f *cube.Function) (*design, error) {
+	ones := spec.GetSliceDensity().GetOnes()
+	if len(ones) == 0 {
+		return nil, refusal.Field("ones", "missing; list the numbers of coordinates that are +1")
+	}
+	if err := checkList("ones", ones, 0, f.Dim, maxSlices); err != nil {
+		return nil, err
+	}
+	n, slices := len(f.Variables), make([]slice, len(ones))
+	for i, count := range ones {
+		slices[i] = newSlice(f, int(count))
+	}
+	return &design{
+		layout:  tally.Layout{Counts: len(ones)},
+		samples: cube.Batch, trustedBlocks: 1, rows: 2 * n,
+		seconds: float64(len(ones)) * (f.Cost.ValueSeconds + 10e-9*float64(n) + cube.Batch*(10e-9+3e-9*math.Sqrt(float64(n)))),
+		summary: "counts the uniform points of each slice at which it is true",
+		newSampler: func() sampler {
+			evaluator, counter, coins, x, values := f.NewEvaluator(), cube.NewCounter(n), new(rng.Coins), make([]cube.Row, n), new(cube.Row)
+			return func(w work) {
+				random := &words{stream: w.stream}
+				for range w.units {
+					for i, s := range slices {
+						s.draw(x, random, counter, coins)
+						evaluator.Values(values, x)
+						w.Count(i, uint64(values.Count()))
+					}
+					w.AddUnit(nil)
+				}
+			}
+		},
+		newReporter: func() reporter { return reportSlices(f, ones) },
+	}, nil
+}
+
+func reportSlices(f *cube.Function, ones []uint64) reporter {
+	dim, monotone := uint64(f.Dim), f.Monotone()
+	note := "the Kruskal–Katona bounds are worked out from estimated densities, and share their errors"
+	if !monotone {
+		note = "there is no Kruskal–Katona bound, since the function is not known to be monotone"
+	}
+	below := make([]int, len(ones)) // the nearest lower slice that is listed, or −1
+	for i := range ones {
+		below[i] = -1
+		for j := range ones {
+			if ones[j] < ones[i] && (below[i] < 0 || ones[j] > ones[below[i]]) {
+				below[i] = j
+			}
+		}
+	}
+	return func(totals tally.Totals) method.Findings {
+		estimates := make([]estimate.Estimate, len(ones))
+		for i, k := range ones {
+			alike := f.Constant || k == 0 || k == dim || f.Symmetric && len(f.Variables) == f.Dim
+			estimates[i] = shareUnless(alike, totals.Count(i), totals.Units()*cube.Batch).Named(density, estimate.Number("ones", float64(k)))
+		}
+		for i, k := range ones {
+			e := &estimates[i]
+			if j := below[i]; monotone && j >= 0 {
+				e.Beside = append(e.Beside, estimate.Number("kruskal_katona", kruskalKatona(estimates[j].Value, ones[j], k, dim)))
+			}
+			if monotone && k < dim {
+				e.Beside = append(e.Beside, estimate.Number("kruskal_katona_next", kruskalKatona(e.Value, k, k+1, dim)))
+			}
+		}
+		return method.Findings{Estimates: estimates, Notes: []string{note}}
+	}
+}
+
+// kruskalKatona is the least density that a monotone function can have on a higher slice, in Bollobás and Thomason's form:
+// μ(k+1) ≥ μ(k)^(1 − 1/(n−k)), applied at each step.
+func kruskalKatona(known float64, from, to, dim uint64) float64 {
+	if known == 0 {
+		return 0
+	}
+	return math.Pow(known, float64(dim-to)/float64(dim-from))
+}

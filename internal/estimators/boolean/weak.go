@@ -1,0 +1,70 @@
+package boolean
+
+import (
+	"github.com/mehler-mc/mehler/internal/cube"
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/tally"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+const accuracy = "accuracy"
+
+var weakLearningMethod = estimator{name: "weak_learning", design: designWeakLearning, traits: func() method.Traits {
+	return method.Traits{
+		Version:   1,
+		Estimates: []string{accuracy},
+		Targets:   []string{accuracy},
+		Proofs:    onEachForm(&pb.JobSpec{Estimator: &pb.JobSpec_WeakLearning{WeakLearning: &pb.WeakLearning{}}}),
+	}
+}}
+
+func designWeakLearning(spec *pb.JobSpec, f *cube.Function) (*design, error) {
+	const trues, agreements = 0, 1
+	run, n := newDraw(f), len(f.Variables)
+	// The variables that the function does not read matter only through their sum.
+	others := heads(f.Dim - n)
+	return &design{
+		layout:  tally.Layout{Counts: 2},
+		samples: run.points(), seconds: run.seconds(f.Cost.ValueSeconds + 0.7e-9*float64(n) + 1.2e-6), trustedBlocks: 1,
+		rows:    run.rows() + n,
+		summary: "compares it with the constants and with the majority of all the variables",
+		newSampler: func() sampler {
+			evaluator, counter, rows, values := f.NewEvaluator(), cube.NewCounter(n), make([]cube.Row, run.rows()), new(cube.Row)
+			return func(w work) {
+				random := &words{stream: w.stream}
+				for range w.units {
+					for x := range run.fill(rows, w.stream) {
+						evaluator.Values(values, x)
+						var minority cube.Row
+						for point, count := range counter.Count(x) {
+							ones := int(count)
+							if n < f.Dim {
+								ones += others.draw(random.next())
+							}
+							minority[point/64] |= uint64(2*ones-f.Dim) >> 63 << (point % 64)
+						}
+						w.Count(trues, uint64(values.Count()))
+						w.Count(agreements, uint64(cube.Differ(values, &minority)))
+					}
+					w.AddUnit(nil)
+				}
+			}
+		},
+		newReporter: func() reporter {
+			return func(totals tally.Totals) method.Findings {
+				points := totals.Units() * uint64(run.points())
+				full := asMeasure(shareUnless(f.Constant, totals.Count(trues), points), f)
+				hypothesis := func(name string, e estimate.Estimate) estimate.Estimate {
+					e.Beside = []*pb.Coordinate{estimate.Number("advantage", e.Value-0.5)}
+					return e.Named(accuracy, estimate.Label("hypothesis", name))
+				}
+				return method.Findings{Estimates: []estimate.Estimate{
+					hypothesis("empty", full.Affine(-1, 1)),
+					hypothesis("full", full),
+					hypothesis("majority", share(totals.Count(agreements), points)),
+				}}
+			}
+		},
+	}, readsOnly(spec.GetWeakLearning())
+}
