@@ -1,6 +1,7 @@
 package learners
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/mehler-mc/mehler/internal/cube"
@@ -127,15 +128,20 @@ func (j *junta) search() []int {
 	return guess
 }
 
-// table predicts each cell's more common label, or failing that the whole sample's.
+// table predicts each cell's more common label, or failing that the whole sample's. If the labels are the parity
+// of the variables found, that covers the cells without examples too.
 func (j *junta) table() Hypothesis {
-	votes, overall := make([]int, 1<<len(j.found)), 0
+	parity := func(c uint32) int { return 1 - bits.OnesCount32(c)%2*2 }
+	votes, overall, withParity := make([]int, 1<<len(j.found)), 0, 0
 	for example, c := range j.cellOf {
 		vote := 2*int(j.sample.label(example)) - 1
-		votes[c], overall = votes[c]+vote, overall+vote
+		votes[c], overall, withParity = votes[c]+vote, overall+vote, withParity+vote*parity(c)
 	}
 	table := make([]uint8, len(votes))
 	for c, vote := range votes {
+		if max(withParity, -withParity) == j.sample.Size {
+			vote = withParity * parity(uint32(c))
+		}
 		if vote > 0 || vote == 0 && overall >= 0 {
 			table[c] = 1
 		}

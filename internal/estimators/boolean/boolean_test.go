@@ -1,0 +1,233 @@
+package boolean_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/stat/combin"
+
+	"github.com/mehler-mc/mehler/internal/jobtest"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// expect also checks that the error is small enough to tell, and the closed form if there is one.
+func expect(t *testing.T, r jobtest.Result, truth float64, name string, at ...string) {
+	t.Helper()
+	if math.Abs(truth) < 1e-15 {
+		truth = 0
+	}
+	r.Expect(truth, name, at...)
+	e := r.Estimate(name, at...)
+	if e.StdError > 0.05*max(1, truth) || e.Exact != nil && math.Abs(*e.Exact-truth) > 1e-9*max(1, truth) {
+		t.Errorf("%s at %v has the error %v and the closed form %v, and the truth is %v", name, at, e.StdError, e.GetExact(), truth)
+	}
+}
+
+func TestAgreesWithWalshHadamard(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 9))
+	for _, dim := range []int{1, 4, 11, 17} {
+		for _, e := range randomExamples(random, dim) {
+			t.Run(fmt.Sprintf("%d %.12s", dim, e.function), func(t *testing.T) {
+				values := e.table()
+				c := values.coefficients()
+				run := func(estimator string, args ...any) jobtest.Result {
+					return jobtest.Run(t, e.job(estimator+"\nstop: {samples: 60000}", args...))
+				}
+				expect(t, run("measure: {}"), (1+c[0])/2, "measure")
+
+				rhos := []float64{-1, -0.6, 0, 0.1, 1.0 / 3, 0.5, 0.77, 0.9, 0.99, 1}
+				r := jobtest.Run(t, e.job("noise_stability: {rho: %s}\nstop: {samples: 3e5}", list(rhos)))
+				for _, rho := range rhos {
+					expect(t, r, stabilityAt(c, rho), "stability", fmt.Sprint("rho=", rho))
+				}
+
+				r = run("influence: {}")
+				expect(t, r, totalInfluence(c), "total_influence")
+				for variable := 1; variable <= dim; variable++ {
+					expect(t, r, influenceOf(c, variable), "influence", fmt.Sprint("variable=", variable))
+				}
+
+				r = run("weak_learning: {}")
+				expect(t, r, (1-c[0])/2, "accuracy", "hypothesis=empty")
+				expect(t, r, (1+c[0])/2, "accuracy", "hypothesis=full")
+				expect(t, r, values.agreementWithMajority(dim), "accuracy", "hypothesis=majority")
+
+				slices := random.Perm(dim + 1)[:min(3, dim+1)]
+				r = run("slice_density: {ones: %s}", list(slices))
+				for _, k := range slices {
+					expect(t, r, values.density(k), "density", fmt.Sprint("ones=", k))
+				}
+
+				levels, set, name := 1+random.IntN(6), random.Perm(dim)[:min(2, dim)], "{1}"
+				if index := 1; dim > 1 {
+					name, index = fmt.Sprintf("{%d,%d}", min(set[0], set[1])+1, max(set[0], set[1])+1), 1<<set[0]|1<<set[1]
+					expect(t, run("fourier: {coefficients: [[%d, %d]]}", set[0]+1, set[1]+1), c[index], "coefficient", "variables="+name)
+				}
+				r = jobtest.Run(t, e.job("fourier: {max_level: %d, coefficients: [[], [1]]}\nstop: {std_error: 0.01}", levels))
+				expect(t, r, c[0], "coefficient", "variables={}")
+				expect(t, r, c[1], "coefficient", "variables={1}")
+				for level := range levels + 1 {
+					expect(t, r, weightAt(c, level), "weight", fmt.Sprint("level=", level))
+				}
+			})
+		}
+	}
+}
+
+func TestIntervalsCover(t *testing.T) {
+	const runs = 60
+	dnf := dnfExample(18, []int{1, 2, 3}, []int{-2, 4, 13}, []int{5, 6, -7, 8}, []int{9, -10, 12}, []int{11, 14, 15}, []int{16, -17, 18, 1})
+	c, vote := dnf.table().coefficients(), majorityExample(17, 17)
+	for _, test := range []struct {
+		job, name, at string
+		truth         float64
+	}{
+		{dnf.job("noise_stability: {t: 0.05}"), "stability", "t=0.05", stabilityAt(c, math.Exp(-0.05))},
+		{dnf.job("fourier: {max_level: 4}"), "weight", "level=4", weightAt(c, 4)},
+		{dnf.job("influence: 2"), "influence", "variable=2", influenceOf(c, 2)},
+		{vote.job("influence: 2"), "influence", "variable=2", influenceOf(vote.table().coefficients(), 2)},
+	} {
+		covered, squares := 0.0, 0.0
+		for seed := range runs {
+			e := jobtest.Run(t, fmt.Sprintf("%s\nseed: %d\nstop: {samples: 2e5}", test.job, seed)).Estimate(test.name, test.at)
+			covered += indicator(e.Low <= test.truth && test.truth <= e.High)
+			squares += math.Pow((e.Value-test.truth)/e.StdError, 2)
+		}
+		if covered/runs < 0.95-4*math.Sqrt(0.95*0.05/runs) || math.Abs(math.Sqrt(squares/runs)-1) > 4/math.Sqrt(2*runs) {
+			t.Errorf("%s: %v of %d intervals cover, and the real error is %.2f of the claimed", test.job, covered, runs, math.Sqrt(squares/runs))
+		}
+	}
+}
+
+func TestManyVariables(t *testing.T) {
+	const majority, tribes = "dim: 100001\nfunction: majority\n", "dim: 100000\nfunction: {tribes: {width: 13}}\n"
+	exact := func(r jobtest.Result, name string, at ...string) float64 {
+		e := r.Estimate(name, at...)
+		if r.Expect(e.GetExact(), name, at...); e.Exact == nil || e.StdError > 0.15*e.GetExact() {
+			t.Errorf("%s at %v is %v ± %v", name, at, e.Value, e.StdError)
+		}
+		return e.GetExact()
+	}
+	r := jobtest.Run(t, majority+"noise_stability: {rho: 0.7}\nstop: {samples: 1.5e5}")
+	if sheppard := r.Estimate("stability").Beside[0].GetNumber(); math.Abs(exact(r, "stability")-sheppard) > 1e-5 {
+		t.Errorf("Sheppard's limit is given as %v", sheppard)
+	}
+	r = jobtest.Run(t, majority+"influence: [100001]\nstop: {samples: 2e4}")
+	if got := exact(r, "influence", "variable=100001"); math.Abs(got-math.Sqrt(2/math.Pi/1e5)) > 1e-7 {
+		t.Errorf("the closed form of the influence is %v", got)
+	}
+	exact(jobtest.Run(t, majority+"fourier: {max_level: 3}\nstop: {samples: 5e4}"), "weight", "level=3")
+	exact(jobtest.Run(t, tribes+"influence: [1]\nstop: {samples: 2e4}"), "total_influence")
+	exact(jobtest.Run(t, tribes+"fourier: {max_level: 1}\nstop: {samples: 2e4}"), "weight", "level=1")
+	exact(jobtest.Run(t, "dim: 264\nfunction: {tribes: 6}\nfourier: {max_level: 3}\nstop: {std_error: 0.005}"), "weight", "level=3")
+}
+
+func TestUnreadVariablesCostNothing(t *testing.T) {
+	const job = "dim: 1e7\nfunction: {dnf: [[5, -9999999]]}\nstop: {samples: 1e5}\n"
+	r := jobtest.Run(t, job+"influence: {}")
+	r.Expect(0.5, "influence", "variable=9999999")
+	jobtest.Run(t, job+"slice_density: 2e6").Expect(0.2*0.8, "density")
+	jobtest.Run(t, job+"weak_learning: {}").Expect(0.5, "accuracy", "hypothesis=majority")
+}
+
+// A large slice of a threshold on its first variables has a hypergeometric density.
+func TestLargeSlices(t *testing.T) {
+	const dim, voters = 3000, 2001
+	for _, ones := range []int{1480, 1510} {
+		truth := 0.0
+		for k := voters/2 + 1; k <= ones; k++ {
+			if ones-k <= dim-voters {
+				truth += math.Exp(logBinomial(voters, k) + logBinomial(dim-voters, ones-k) - logBinomial(dim, ones))
+			}
+		}
+		expect(t, jobtest.Run(t, fmt.Sprintf("dim: %d\nfunction: {majority: %d}\nslice_density: %d\nstop: {samples: 5e4}", dim, voters, ones)), truth, "density")
+	}
+	// With 20 ones, some pair is full unless they fall in 20 different pairs.
+	truth := 1 - math.Exp(logBinomial(250, 20)+20*math.Ln2-logBinomial(500, 20))
+	expect(t, jobtest.Run(t, "dim: 500\nfunction: {tribes: 2}\nslice_density: 20\nstop: {samples: 1e5}"), truth, "density")
+}
+
+func logBinomial(n, k int) float64 { return combin.LogGeneralizedBinomial(float64(n), float64(k)) }
+
+func beside(e *pb.Estimate, name string) float64 {
+	for _, c := range e.Beside {
+		if c.Name == name {
+			return c.GetNumber()
+		}
+	}
+	return math.NaN()
+}
+
+func TestKruskalKatonaBounds(t *testing.T) {
+	e := tribesExample(12, 3)
+	r := jobtest.Run(t, e.job("slice_density: [8, 4, 2, 5, 12]\nstop: {samples: 1e5}"))
+	at := func(k int) *pb.Estimate { return r.Estimate("density", fmt.Sprint("ones=", k)) }
+	if got, want := beside(at(8), "kruskal_katona"), math.Pow(at(5).Value, 4.0/7); got != want || got > e.table().density(8) {
+		t.Errorf("the bound at 8 is %v, not %v", got, want)
+	}
+	if beside(at(4), "kruskal_katona_next") != beside(at(5), "kruskal_katona") || beside(at(4), "kruskal_katona") != 0 || beside(at(12), "kruskal_katona") != 1 {
+		t.Errorf("the bounds are %v", r.Points[0].Estimates)
+	}
+	if e := jobtest.Run(t, "function: {dnf: [[1, -2]]}\nslice_density: 1").Estimate("density"); len(e.Beside) > 0 {
+		t.Errorf("a function that is not monotone has the bounds %v", e.Beside)
+	}
+}
+
+func TestNoHitsIsNotCertainty(t *testing.T) {
+	const job = "dim: 40\nfunction: {tribes: 40}\nstop: {samples: 1e4}\n"
+	for name, estimator := range map[string]string{"measure": "measure: {}", "total_influence": "influence: {}", "noise_sensitivity": "noise_stability: {rho: 0.5}"} {
+		if e := jobtest.Run(t, job+estimator).Estimate(name); e.Value != 0 || e.High <= e.GetExact() {
+			t.Errorf("%s is %v", name, e)
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for job, words := range map[string][]string{
+		"function: majority":                                           {"dim: missing"},
+		"dim: 2e7\nfunction: majority":                                 {"dim", "outside"},
+		"dim: 5e6\nfunction: tribes":                                   {"function.tribes", "the most is"},
+		"dim: 3\nfunction: {}":                                         {"function: missing"},
+		"dim: 3\nfunction: {majority: 4}":                              {"function.majority.count"},
+		"dim: 3\nfunction: {tribes: 0}":                                {"function.tribes.width"},
+		"dim: 3\nfunction: {threshold: {weights: [1, 2]}}":             {"function.threshold.weights", "dim is 3"},
+		"function: {threshold: {weights: [1, .inf]}}":                  {"function.threshold.weights", "finite"},
+		"function: {threshold: {weights: [1, 1e-99]}}":                 {"function.threshold.weights", "ratio"},
+		"function: {parity: {variables: [2, 2]}}":                      {"function.parity.variables", "twice"},
+		"dim: 3\nfunction: {dnf: [[1], [2, -4]]}":                      {"function.dnf.terms[2]", "4 is outside"},
+		"function: {dnf: [[0]]}":                                       {"function.dnf.terms[1]"},
+		"function: {dnf: [[1], []]}":                                   {"function.dnf.terms[2]", "empty"},
+		"function: {junta: {table: [1, -1, 1]}}":                       {"function.junta.table", "need 4"},
+		"function: {junta: {table: [1, 2]}}":                           {"function.junta.table", "entry 2"},
+		"function: {junta: {table: [1, -1, 0, 1]}}":                    {"function.junta.table", "both"},
+		"function: {decision_tree: {variable: 1, plus: {value: 1}}}":   {"function.decision_tree.minus"},
+		"function: {decision_tree: {value: 0}}":                        {"function.decision_tree.value"},
+		"dim: 100\nfunction: {random_dnf: {width: 60}}":                {"function.random_dnf.terms"},
+		"dim: 100\nfunction: {random_dnf: {width: 5, terms: 1e12}}":    {"function.random_dnf.terms"},
+		"dim: 100\nfunction: {random_tree: {depth: 40}}":               {"function.random_tree.depth"},
+		"dim: 3\nfunction: {random_junta: {size: 4}}":                  {"function.random_junta.size"},
+		"dim: 3\nfunction: majority\nset: {halfspace: {threshold: 0}}": {"set", "does not take it"},
+	} {
+		jobtest.Refuses(t, job+"\ninfluence: {}", words...)
+	}
+	for estimator, words := range map[string][]string{
+		"noise_stability: {rho: 1.5}":                                   {"noise_stability.rho"},
+		"influence: 1001":                                               {"influence.variables", "outside"},
+		"slice_density: {}":                                             {"slice_density.ones", "missing"},
+		"slice_density: [3, 3]":                                         {"slice_density.ones", "twice"},
+		"fourier: {max_level: 9}":                                       {"fourier.max_level", "at most 5"},
+		"fourier: {coefficients: [[1, 2], [2, 1]]}":                     {"fourier.coefficients[2]", "twice"},
+		"learn: {examples: 10}":                                         {"learn.learner", "missing"},
+		"learn: {learner: junta}":                                       {"learn.examples", "missing"},
+		"learn: {learner: junta, examples: 2e6}":                        {"learn.examples", "too many"},
+		"learn: {learner: junta, examples: 10, degree: 6}":              {"learn.degree", "too many"},
+		"learn: {learner: low_degree, examples: 10, degree: 3}":         {"learn.degree", "monomials"},
+		"learn: {learner: low_degree, examples: 10, keep: 3}":           {"learn.keep"},
+		"learn: {learner: monotone_tree, examples: 10, epsilon: 1}":     {"learn.epsilon"},
+		"learn: {learner: monotone_tree, examples: 10, test_points: 0}": {"learn.test_points"},
+	} {
+		jobtest.Refuses(t, "dim: 1000\nfunction: tribes\n"+estimator, words...)
+	}
+}
