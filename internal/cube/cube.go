@@ -44,6 +44,8 @@ type Function struct {
 	Sensitivity float64
 	// NewInfluence, where it is not nil, gives a thread a quicker way to the total influence than counting pivots.
 	NewInfluence func() Influence
+	// Split is nil unless it has many variables, and they fall into independent parts.
+	Split *Split
 	// NewEvaluator gives a thread its evaluator.
 	NewEvaluator func() Evaluator
 

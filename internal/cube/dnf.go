@@ -62,6 +62,7 @@ func newDNF(terms [][]int) *Function {
 		Rows: 2*len(kept) + 6*stripe, SharedRows: 2*size + d.variables,
 	}
 	f.NewEvaluator = func() Evaluator { return d.newEvaluator() }
+	f.Split = d.split(f.Cost.ValueSeconds)
 	if d.variables == width*len(kept) { // tribes, up to the names and signs of the variables
 		f.Transitive, f.Exact = true, tribesForms{float64(len(kept)), float64(width)}
 		f.NewInfluence = func() Influence { return d.tribesInfluence(width) }
@@ -117,15 +118,22 @@ func (e *dnfEvaluator) Pivots(pivots []Row, values *Row, x []Row) {
 	}
 	for s := range stripes {
 		stripes[s].Each(e.none[:], e.one[:], e.rows)
-		for j := range stripes[s].Len() / 3 {
-			i := s*stripe + j
-			x, pivot, lists, unique := &x[i], &pivots[i], (*[3]Row)(e.none[3*j:]), &e.one[3*j+2]
-			for w := range pivot {
-				completesNone := lists[0][w]&^x[w] | lists[1][w]&x[w]
+		x, pivots := x[s*stripe:], pivots[s*stripe:][:stripes[s].Len()/3]
+		for j := range pivots {
+			x, pivot, lists, unique := &x[j], &pivots[j], (*[3]Row)(e.none[3*j:]), &e.one[3*j+2]
+			var several Row // the points where the variable is in more than one term that holds
+			word := func(w int) {
+				completesNone := lists[0][w] ^ x[w]&(lists[0][w]^lists[1][w])
 				breaks := completesNone &^ lists[2][w]
-				pivot[w] = none[w]&^completesNone | breaks&one[w]
-				if several := breaks &^ unique[w]; several != 0 {
-					pivot[w] |= e.withoutOthers(several, w, stripes[s].Term(3*j+2))
+				pivot[w], several[w] = none[w]&^completesNone|breaks&one[w], breaks&^unique[w]
+			}
+			word(0)
+			word(1)
+			word(2)
+			word(3)
+			if several[0]|several[1]|several[2]|several[3] != 0 {
+				for w, points := range several {
+					pivot[w] |= e.withoutOthers(points, w, stripes[s].Term(3*j+2))
 				}
 			}
 		}

@@ -76,16 +76,24 @@ func (b *builder) randomJunta(j *pb.RandomJunta) *Function {
 	}
 	p := newPicker(j.Seed, b.dim)
 	variables := p.take(b.number("size", j.Size, min(b.dim, maxTableVariables)))
-	if j.Monotone {
-		f := newJunta(variables, p.monotoneTable(len(variables)))
-		f.plainlyMonotone = true
-		return f
+	for {
+		table := p.table(len(variables), j.Monotone)
+		if f := newJunta(variables, table); !f.Constant && len(f.Variables) == len(variables) {
+			f.plainlyMonotone = j.Monotone
+			return f
+		}
 	}
-	table := make([]bool, 1<<len(variables))
+}
+
+func (p picker) table(size int, monotone bool) []bool {
+	if monotone {
+		return p.monotoneTable(size)
+	}
+	table := make([]bool, 1<<size)
 	for i := range table {
 		table[i] = p.coin()
 	}
-	return newJunta(variables, table)
+	return table
 }
 
 // monotoneTable visits the points in random order. Each that is still open gets a fair coin's value,

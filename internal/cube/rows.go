@@ -3,6 +3,7 @@ package cube
 import (
 	"iter"
 	"math/bits"
+	"slices"
 
 	"github.com/mehler-mc/mehler/internal/kernel"
 )
@@ -123,3 +124,6 @@ func Differ(a, b *Row) int {
 	difference := Row{a[0] ^ b[0], a[1] ^ b[1], a[2] ^ b[2], a[3] ^ b[3]}
 	return difference.Count()
 }
+
+// FullRows returns rows with every bit set.
+func FullRows(count int) []Row { return slices.Repeat([]Row{kernel.FullRow}, count) }

@@ -54,7 +54,7 @@ func newThreshold(weights []float64, bound float64) *Function {
 
 	n, additions := len(literals), 0
 	t := &threshold{quota: quota, digits: total.BitLen(), variables: n}
-	t.columns = sync.OnceValue(t.findColumns)
+	t.columns = sync.OnceValue(func() *kernel.Terms { return t.columnsOf(0, n) })
 	for i, weight := range integers {
 		t.classes, literals = append(t.classes, weightClass{weight, literals[:counts[i]]}), literals[counts[i]:]
 		for _, word := range weight.Bits() {
@@ -64,10 +64,10 @@ func newThreshold(weights []float64, bound float64) *Function {
 	seconds := 0.7e-9*float64(additions) + 25e-9*float64(t.digits)
 	f.Cost = Cost{
 		ValueSeconds: seconds, PivotSeconds: seconds + 3e-9*float64(n+min(len(sizes), Batch)*t.digits),
-		Rows: t.digits + n/4, SharedRows: additions/2 + 8*len(sizes) + n,
+		Rows: t.digits + n/4, SharedRows: additions + 8*len(sizes) + n,
 	}
 	f.NewEvaluator = func() Evaluator { return t.newEvaluator() }
-	f.Transitive = len(sizes) == 1
+	f.Split, f.Transitive = t.split(seconds), len(sizes) == 1
 	f.Symmetric = f.Transitive && (f.plainlyMonotone || slices.Max(weights) <= 0)
 	if f.Transitive && n%2 == 1 && quota.Int64() == int64(n+1)/2 {
 		f.Exact = majorityForms(n)
@@ -78,19 +78,35 @@ func newThreshold(weights []float64, bound float64) *Function {
 	return f
 }
 
-func (t *threshold) findColumns() *kernel.Terms {
+// columnsOf covers the variables from start up to end.
+func (t *threshold) columnsOf(start, end int) *kernel.Terms {
 	var columns kernel.Terms
-	var column []kernel.Literal
-	for digit := range t.classes[len(t.classes)-1].weight.BitLen() {
-		column = column[:0]
-		for _, c := range t.classes {
-			if c.weight.Bit(digit) == 1 {
-				column = append(column, c.literals...)
+	lists := make([][]kernel.Literal, t.classes[len(t.classes)-1].weight.BitLen())
+	for _, c := range t.classes {
+		for _, l := range c.literals {
+			if l.Row() < start || l.Row() >= end {
+				continue
+			}
+			for digit := range c.weight.BitLen() {
+				if c.weight.Bit(digit) == 1 {
+					lists[digit] = append(lists[digit], l)
+				}
 			}
 		}
-		columns.Append(column...)
+	}
+	for _, list := range lists {
+		columns.Append(list...)
 	}
 	return &columns
+}
+
+// addColumns sets sum to the weight of the literals that hold, among at most so many.
+func addColumns(sum []Row, columns *kernel.Terms, literals int, x []Row) {
+	clear(sum)
+	reach := bits.Len(uint(literals)) + 1 // the columns up to one cannot carry further beyond it
+	for digit := range columns.Len() {
+		columns.AddTerm(sum[digit:min(digit+reach, len(sum))], x, digit)
+	}
 }
 
 type thresholdEvaluator struct {
@@ -104,11 +120,7 @@ func (t *threshold) newEvaluator() *thresholdEvaluator {
 }
 
 func (e *thresholdEvaluator) Values(values *Row, x []Row) {
-	clear(e.sum)
-	columns, reach := e.columns(), bits.Len(uint(e.variables))+1 // the columns up to one cannot carry further beyond it
-	for digit := range columns.Len() {
-		columns.AddTerm(e.sum[digit:min(digit+reach, e.digits)], x, digit)
-	}
+	addColumns(e.sum, e.columns(), e.variables, x)
 	*values = e.atLeast(e.quota)
 }
 

@@ -33,6 +33,7 @@ type bitsliceKernels struct {
 	anyTerm    func(dst *Row, rows []Row, literals []Literal, ends []uint32)
 	eachTerm   func(all, allButOne, rows []Row, literals []Literal, ends []uint32)
 	addRows    func(planes, rows []Row, literals []Literal)
+	topDigits  func(dst, table, offset []Row, starts [][Addends]uint32)
 	runGates   func(rows []Row, gates []gate)
 }
 
@@ -44,6 +45,7 @@ var portableBitslice = bitsliceKernels{
 	anyTerm:    anyTermGo,
 	eachTerm:   eachTermGo,
 	addRows:    addRowsGo,
+	topDigits:  topDigitsGo,
 	runGates:   runGatesGo,
 }
 

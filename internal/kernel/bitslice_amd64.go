@@ -12,6 +12,7 @@ func init() {
 			anyTerm:    anyTermAVX2,
 			eachTerm:   eachTermAVX2,
 			addRows:    addRowsAVX2,
+			topDigits:  topDigitsAVX2,
 			runGates:   runGatesAVX2,
 		}
 	}

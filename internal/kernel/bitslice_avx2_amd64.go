@@ -26,4 +26,7 @@ func eachTermAVX2(all []Row, allButOne []Row, rows []Row, literals []Literal, en
 func addRowsAVX2(planes []Row, rows []Row, literals []Literal)
 
 //go:noescape
+func topDigitsAVX2(dst []Row, table []Row, offset []Row, starts [][8]uint32)
+
+//go:noescape
 func runGatesAVX2(rows []Row, gates []gate)

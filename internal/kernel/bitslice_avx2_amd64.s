@@ -1329,21 +1329,21 @@ TEXT ·addRowsAVX2(SB), NOSPLIT, $0-72
 	ADDQ    DX, SI
 	LEAQ    -120(SI), DI
 	CMPQ    DX, DI
-	JGE     rest
+	JGE     depth4_done
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
 	VMOVUPS 64(AX), Y2
 	VMOVUPS 96(AX), Y3
-	JMP     group_test
+	JMP     depth4_test
 
-group:
+depth4:
 	VPBROADCASTD 4(DX), Y4
 	MOVL         (DX), R8
 	VPXOR        (CX)(R8*8), Y4, Y4
 	VPBROADCASTD 12(DX), Y5
 	MOVL         8(DX), R8
 	VPXOR        (CX)(R8*8), Y5, Y5
-	VPXOR        Y4, Y5, Y6
+	VPXOR        Y5, Y4, Y6
 	VPAND        Y5, Y4, Y4
 	VPAND        Y6, Y0, Y5
 	VPXOR        Y6, Y0, Y0
@@ -1354,12 +1354,12 @@ group:
 	VPBROADCASTD 28(DX), Y6
 	MOVL         24(DX), R8
 	VPXOR        (CX)(R8*8), Y6, Y6
-	VPXOR        Y5, Y6, Y7
+	VPXOR        Y6, Y5, Y7
 	VPAND        Y6, Y5, Y5
 	VPAND        Y7, Y0, Y6
 	VPXOR        Y7, Y0, Y0
 	VPOR         Y6, Y5, Y5
-	VPXOR        Y4, Y5, Y6
+	VPXOR        Y5, Y4, Y6
 	VPAND        Y5, Y4, Y4
 	VPAND        Y6, Y1, Y5
 	VPXOR        Y6, Y1, Y1
@@ -1370,7 +1370,7 @@ group:
 	VPBROADCASTD 44(DX), Y6
 	MOVL         40(DX), R8
 	VPXOR        (CX)(R8*8), Y6, Y6
-	VPXOR        Y5, Y6, Y7
+	VPXOR        Y6, Y5, Y7
 	VPAND        Y6, Y5, Y5
 	VPAND        Y7, Y0, Y6
 	VPXOR        Y7, Y0, Y0
@@ -1381,17 +1381,17 @@ group:
 	VPBROADCASTD 60(DX), Y7
 	MOVL         56(DX), R8
 	VPXOR        (CX)(R8*8), Y7, Y7
-	VPXOR        Y6, Y7, Y8
+	VPXOR        Y7, Y6, Y8
 	VPAND        Y7, Y6, Y6
 	VPAND        Y8, Y0, Y7
 	VPXOR        Y8, Y0, Y0
 	VPOR         Y7, Y6, Y6
-	VPXOR        Y5, Y6, Y7
+	VPXOR        Y6, Y5, Y7
 	VPAND        Y6, Y5, Y5
 	VPAND        Y7, Y1, Y6
 	VPXOR        Y7, Y1, Y1
 	VPOR         Y6, Y5, Y5
-	VPXOR        Y4, Y5, Y6
+	VPXOR        Y5, Y4, Y6
 	VPAND        Y5, Y4, Y4
 	VPAND        Y6, Y2, Y5
 	VPXOR        Y6, Y2, Y2
@@ -1402,7 +1402,7 @@ group:
 	VPBROADCASTD 76(DX), Y6
 	MOVL         72(DX), R8
 	VPXOR        (CX)(R8*8), Y6, Y6
-	VPXOR        Y5, Y6, Y7
+	VPXOR        Y6, Y5, Y7
 	VPAND        Y6, Y5, Y5
 	VPAND        Y7, Y0, Y6
 	VPXOR        Y7, Y0, Y0
@@ -1413,12 +1413,12 @@ group:
 	VPBROADCASTD 92(DX), Y7
 	MOVL         88(DX), R8
 	VPXOR        (CX)(R8*8), Y7, Y7
-	VPXOR        Y6, Y7, Y8
+	VPXOR        Y7, Y6, Y8
 	VPAND        Y7, Y6, Y6
 	VPAND        Y8, Y0, Y7
 	VPXOR        Y8, Y0, Y0
 	VPOR         Y7, Y6, Y6
-	VPXOR        Y5, Y6, Y7
+	VPXOR        Y6, Y5, Y7
 	VPAND        Y6, Y5, Y5
 	VPAND        Y7, Y1, Y6
 	VPXOR        Y7, Y1, Y1
@@ -1429,7 +1429,7 @@ group:
 	VPBROADCASTD 108(DX), Y7
 	MOVL         104(DX), R8
 	VPXOR        (CX)(R8*8), Y7, Y7
-	VPXOR        Y6, Y7, Y8
+	VPXOR        Y7, Y6, Y8
 	VPAND        Y7, Y6, Y6
 	VPAND        Y8, Y0, Y7
 	VPXOR        Y8, Y0, Y0
@@ -1440,74 +1440,372 @@ group:
 	VPBROADCASTD 124(DX), Y8
 	MOVL         120(DX), R8
 	VPXOR        (CX)(R8*8), Y8, Y8
-	VPXOR        Y7, Y8, Y9
+	VPXOR        Y8, Y7, Y9
 	VPAND        Y8, Y7, Y7
 	VPAND        Y9, Y0, Y8
 	VPXOR        Y9, Y0, Y0
 	VPOR         Y8, Y7, Y7
-	VPXOR        Y6, Y7, Y8
+	VPXOR        Y7, Y6, Y8
 	VPAND        Y7, Y6, Y6
 	VPAND        Y8, Y1, Y7
 	VPXOR        Y8, Y1, Y1
 	VPOR         Y7, Y6, Y6
-	VPXOR        Y5, Y6, Y7
+	VPXOR        Y6, Y5, Y7
 	VPAND        Y6, Y5, Y5
 	VPAND        Y7, Y2, Y6
 	VPXOR        Y7, Y2, Y2
 	VPOR         Y6, Y5, Y5
-	VPXOR        Y4, Y5, Y6
+	VPXOR        Y5, Y4, Y6
 	VPAND        Y5, Y4, Y4
 	VPAND        Y6, Y3, Y5
 	VPXOR        Y6, Y3, Y3
 	VPOR         Y5, Y4, Y4
 	LEAQ         128(AX), R8
-	JMP          high_test
+	JMP          depth4_ripple_test
 
-high:
+depth4_ripple:
 	VMOVUPS (R8), Y5
 	VPXOR   Y4, Y5, Y6
 	VMOVUPS Y6, (R8)
 	VPAND   Y5, Y4, Y4
 	ADDQ    $0x00000020, R8
 
-high_test:
+depth4_ripple_test:
 	CMPQ R8, BX
-	JLT  high
+	JLT  depth4_ripple
 	ADDQ $0x00000080, DX
 
-group_test:
+depth4_test:
 	CMPQ    DX, DI
-	JLT     group
+	JLT     depth4
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 
-rest:
-	JMP single_test
+depth4_done:
+	LEAQ    -56(SI), DI
+	CMPQ    DX, DI
+	JGE     depth3_done
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	JMP     depth3_test
 
-single:
+depth3:
+	VPBROADCASTD 4(DX), Y3
+	MOVL         (DX), R8
+	VPXOR        (CX)(R8*8), Y3, Y3
+	VPBROADCASTD 12(DX), Y4
+	MOVL         8(DX), R8
+	VPXOR        (CX)(R8*8), Y4, Y4
+	VPXOR        Y4, Y3, Y5
+	VPAND        Y4, Y3, Y3
+	VPAND        Y5, Y0, Y4
+	VPXOR        Y5, Y0, Y0
+	VPOR         Y4, Y3, Y3
+	VPBROADCASTD 20(DX), Y4
+	MOVL         16(DX), R8
+	VPXOR        (CX)(R8*8), Y4, Y4
+	VPBROADCASTD 28(DX), Y5
+	MOVL         24(DX), R8
+	VPXOR        (CX)(R8*8), Y5, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y5, Y4, Y4
+	VPAND        Y6, Y0, Y5
+	VPXOR        Y6, Y0, Y0
+	VPOR         Y5, Y4, Y4
+	VPXOR        Y4, Y3, Y5
+	VPAND        Y4, Y3, Y3
+	VPAND        Y5, Y1, Y4
+	VPXOR        Y5, Y1, Y1
+	VPOR         Y4, Y3, Y3
+	VPBROADCASTD 36(DX), Y4
+	MOVL         32(DX), R8
+	VPXOR        (CX)(R8*8), Y4, Y4
+	VPBROADCASTD 44(DX), Y5
+	MOVL         40(DX), R8
+	VPXOR        (CX)(R8*8), Y5, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y5, Y4, Y4
+	VPAND        Y6, Y0, Y5
+	VPXOR        Y6, Y0, Y0
+	VPOR         Y5, Y4, Y4
+	VPBROADCASTD 52(DX), Y5
+	MOVL         48(DX), R8
+	VPXOR        (CX)(R8*8), Y5, Y5
+	VPBROADCASTD 60(DX), Y6
+	MOVL         56(DX), R8
+	VPXOR        (CX)(R8*8), Y6, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y6, Y5, Y5
+	VPAND        Y7, Y0, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y6, Y5, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y5, Y4, Y4
+	VPAND        Y6, Y1, Y5
+	VPXOR        Y6, Y1, Y1
+	VPOR         Y5, Y4, Y4
+	VPXOR        Y4, Y3, Y5
+	VPAND        Y4, Y3, Y3
+	VPAND        Y5, Y2, Y4
+	VPXOR        Y5, Y2, Y2
+	VPOR         Y4, Y3, Y3
+	LEAQ         96(AX), R8
+	JMP          depth3_ripple_test
+
+depth3_ripple:
+	VMOVUPS (R8), Y4
+	VPXOR   Y3, Y4, Y5
+	VMOVUPS Y5, (R8)
+	VPAND   Y4, Y3, Y3
+	ADDQ    $0x00000020, R8
+
+depth3_ripple_test:
+	CMPQ R8, BX
+	JLT  depth3_ripple
+	ADDQ $0x00000040, DX
+
+depth3_test:
+	CMPQ    DX, DI
+	JLT     depth3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+
+depth3_done:
+	LEAQ    -24(SI), DI
+	CMPQ    DX, DI
+	JGE     depth2_done
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	JMP     depth2_test
+
+depth2:
+	VPBROADCASTD 4(DX), Y2
+	MOVL         (DX), R8
+	VPXOR        (CX)(R8*8), Y2, Y2
+	VPBROADCASTD 12(DX), Y3
+	MOVL         8(DX), R8
+	VPXOR        (CX)(R8*8), Y3, Y3
+	VPXOR        Y3, Y2, Y4
+	VPAND        Y3, Y2, Y2
+	VPAND        Y4, Y0, Y3
+	VPXOR        Y4, Y0, Y0
+	VPOR         Y3, Y2, Y2
+	VPBROADCASTD 20(DX), Y3
+	MOVL         16(DX), R8
+	VPXOR        (CX)(R8*8), Y3, Y3
+	VPBROADCASTD 28(DX), Y4
+	MOVL         24(DX), R8
+	VPXOR        (CX)(R8*8), Y4, Y4
+	VPXOR        Y4, Y3, Y5
+	VPAND        Y4, Y3, Y3
+	VPAND        Y5, Y0, Y4
+	VPXOR        Y5, Y0, Y0
+	VPOR         Y4, Y3, Y3
+	VPXOR        Y3, Y2, Y4
+	VPAND        Y3, Y2, Y2
+	VPAND        Y4, Y1, Y3
+	VPXOR        Y4, Y1, Y1
+	VPOR         Y3, Y2, Y2
+	LEAQ         64(AX), R8
+	JMP          depth2_ripple_test
+
+depth2_ripple:
+	VMOVUPS (R8), Y3
+	VPXOR   Y2, Y3, Y4
+	VMOVUPS Y4, (R8)
+	VPAND   Y3, Y2, Y2
+	ADDQ    $0x00000020, R8
+
+depth2_ripple_test:
+	CMPQ R8, BX
+	JLT  depth2_ripple
+	ADDQ $0x00000020, DX
+
+depth2_test:
+	CMPQ    DX, DI
+	JLT     depth2
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+
+depth2_done:
+	LEAQ    -8(SI), DI
+	CMPQ    DX, DI
+	JGE     depth1_done
+	VMOVUPS (AX), Y0
+	JMP     depth1_test
+
+depth1:
+	VPBROADCASTD 4(DX), Y1
+	MOVL         (DX), R8
+	VPXOR        (CX)(R8*8), Y1, Y1
+	VPBROADCASTD 12(DX), Y2
+	MOVL         8(DX), R8
+	VPXOR        (CX)(R8*8), Y2, Y2
+	VPXOR        Y2, Y1, Y3
+	VPAND        Y2, Y1, Y1
+	VPAND        Y3, Y0, Y2
+	VPXOR        Y3, Y0, Y0
+	VPOR         Y2, Y1, Y1
+	LEAQ         32(AX), R8
+	JMP          depth1_ripple_test
+
+depth1_ripple:
+	VMOVUPS (R8), Y2
+	VPXOR   Y1, Y2, Y3
+	VMOVUPS Y3, (R8)
+	VPAND   Y2, Y1, Y1
+	ADDQ    $0x00000020, R8
+
+depth1_ripple_test:
+	CMPQ R8, BX
+	JLT  depth1_ripple
+	ADDQ $0x00000010, DX
+
+depth1_test:
+	CMPQ    DX, DI
+	JLT     depth1
+	VMOVUPS Y0, (AX)
+
+depth1_done:
+	LEAQ (SI), SI
+	CMPQ DX, SI
+	JGE  depth0_done
+	JMP  depth0_test
+
+depth0:
 	VPBROADCASTD 4(DX), Y0
 	MOVL         (DX), DI
 	VPXOR        (CX)(DI*8), Y0, Y0
 	LEAQ         (AX), DI
-	JMP          all_test
+	JMP          depth0_ripple_test
 
-all:
+depth0_ripple:
 	VMOVUPS (DI), Y1
 	VPXOR   Y0, Y1, Y2
 	VMOVUPS Y2, (DI)
 	VPAND   Y1, Y0, Y0
 	ADDQ    $0x00000020, DI
 
-all_test:
+depth0_ripple_test:
 	CMPQ DI, BX
-	JLT  all
+	JLT  depth0_ripple
 	ADDQ $0x00000008, DX
 
-single_test:
+depth0_test:
 	CMPQ DX, SI
-	JLT  single
+	JLT  depth0
+
+depth0_done:
+	VZEROUPPER
+	RET
+
+// func topDigitsAVX2(dst []Row, table []Row, offset []Row, starts [][8]uint32)
+// Requires: AVX, AVX2
+TEXT ·topDigitsAVX2(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ starts_base+72(FP), CX
+	MOVQ offset_base+48(FP), DX
+
+sum:
+	MOVQ  table_base+24(FP), BX
+	VPXOR Y0, Y0, Y0
+	MOVL  (CX), SI
+	LEAQ  (BX)(SI*8), SI
+	VPXOR Y1, Y1, Y1
+	MOVL  4(CX), DI
+	LEAQ  (BX)(DI*8), DI
+	VPXOR Y2, Y2, Y2
+	MOVL  8(CX), R8
+	LEAQ  (BX)(R8*8), R8
+	VPXOR Y3, Y3, Y3
+	MOVL  12(CX), R9
+	LEAQ  (BX)(R9*8), R9
+	VPXOR Y4, Y4, Y4
+	MOVL  16(CX), R10
+	LEAQ  (BX)(R10*8), R10
+	VPXOR Y5, Y5, Y5
+	MOVL  20(CX), R11
+	LEAQ  (BX)(R11*8), R11
+	VPXOR Y6, Y6, Y6
+	MOVL  24(CX), R12
+	LEAQ  (BX)(R12*8), R12
+	VPXOR Y7, Y7, Y7
+	MOVL  28(CX), R13
+	LEAQ  (BX)(R13*8), BX
+	XORL  R13, R13
+	MOVQ  offset_len+56(FP), R14
+	SHLQ  $0x05, R14
+	VPXOR Y8, Y8, Y8
+	JMP   digit_test
+
+digit:
+	VMOVDQU (DX)(R13*1), Y8
+	VMOVUPS (SI)(R13*1), Y9
+	VPXOR   Y9, Y0, Y10
+	VPAND   Y9, Y0, Y0
+	VPAND   Y10, Y8, Y9
+	VPXOR   Y10, Y8, Y8
+	VPOR    Y9, Y0, Y0
+	VMOVUPS (DI)(R13*1), Y9
+	VPXOR   Y9, Y1, Y10
+	VPAND   Y9, Y1, Y1
+	VPAND   Y10, Y8, Y9
+	VPXOR   Y10, Y8, Y8
+	VPOR    Y9, Y1, Y1
+	VMOVUPS (R8)(R13*1), Y9
+	VPXOR   Y9, Y2, Y10
+	VPAND   Y9, Y2, Y2
+	VPAND   Y10, Y8, Y9
+	VPXOR   Y10, Y8, Y8
+	VPOR    Y9, Y2, Y2
+	VMOVUPS (R9)(R13*1), Y9
+	VPXOR   Y9, Y3, Y10
+	VPAND   Y9, Y3, Y3
+	VPAND   Y10, Y8, Y9
+	VPXOR   Y10, Y8, Y8
+	VPOR    Y9, Y3, Y3
+	VMOVUPS (R10)(R13*1), Y9
+	VPXOR   Y9, Y4, Y10
+	VPAND   Y9, Y4, Y4
+	VPAND   Y10, Y8, Y9
+	VPXOR   Y10, Y8, Y8
+	VPOR    Y9, Y4, Y4
+	VMOVUPS (R11)(R13*1), Y9
+	VPXOR   Y9, Y5, Y10
+	VPAND   Y9, Y5, Y5
+	VPAND   Y10, Y8, Y9
+	VPXOR   Y10, Y8, Y8
+	VPOR    Y9, Y5, Y5
+	VMOVUPS (R12)(R13*1), Y9
+	VPXOR   Y9, Y6, Y10
+	VPAND   Y9, Y6, Y6
+	VPAND   Y10, Y8, Y9
+	VPXOR   Y10, Y8, Y8
+	VPOR    Y9, Y6, Y6
+	VMOVUPS (BX)(R13*1), Y9
+	VPXOR   Y9, Y7, Y10
+	VPAND   Y9, Y7, Y7
+	VPAND   Y10, Y8, Y9
+	VPXOR   Y10, Y8, Y8
+	VPOR    Y9, Y7, Y7
+	ADDQ    $0x00000020, R13
+
+digit_test:
+	CMPQ    R13, R14
+	JLT     digit
+	VMOVDQU Y8, (AX)
+	ADDQ    $0x20, AX
+	ADDQ    $0x20, CX
+	MOVQ    dst_base+0(FP), BX
+	MOVQ    dst_len+8(FP), SI
+	SHLQ    $0x05, SI
+	ADDQ    BX, SI
+	CMPQ    AX, SI
+	JLT     sum
 	VZEROUPPER
 	RET
 

@@ -84,6 +84,17 @@ var bitsliceTrials = map[string]func(k bitsliceKernels, tr *trial){
 		k.addRows(planes, tr.rows(trialRows), tr.literals(tr.IntN(1<<len(planes))))
 		tr.keepRows(planes)
 	},
+	"topDigits": func(k bitsliceKernels, tr *trial) {
+		dst, offset := tr.rows(1+tr.IntN(4)), tr.rows(1+tr.IntN(9))
+		starts := guarded[[Addends]uint32](tr, len(dst))
+		for i := range starts {
+			for j, l := range tr.literals(Addends) {
+				starts[i][j] = l.word
+			}
+		}
+		k.topDigits(dst, tr.rows(trialRows-1+len(offset)), offset, starts)
+		tr.keepRows(dst)
+	},
 	"runGates": func(k bitsliceKernels, tr *trial) {
 		rows, gates := tr.rows(trialRows), guarded[gate](tr, tr.IntN(9))
 		for i := range gates {

@@ -115,6 +115,47 @@ func addRowsGo(planes, rows []Row, literals []Literal) {
 	}
 }
 
+// Addends is how many numbers each of Additions adds.
+const Addends = 8
+
+// Additions is a list of sums of numbers from a table. A number is a run of rows, with its lowest digit first.
+type Additions struct {
+	starts [][Addends]uint32
+	last   int // the last row at which a number starts
+}
+
+// Append adds the sum of the numbers that start at the given rows.
+func (a *Additions) Append(rows [Addends]int) {
+	var starts [Addends]uint32
+	for i, row := range rows {
+		starts[i], a.last = NewLiteral(row, false).word, max(a.last, row)
+	}
+	a.starts = append(a.starts, starts)
+}
+
+// TopDigits adds an offset to each sum, and gives the result's digit at the offset's last place.
+func (a *Additions) TopDigits(dst, table, offset []Row) {
+	require(len(a.starts) > 0, "there are no sums")
+	activeBitslice.topDigits(dst[:len(a.starts)], table[:a.last+len(offset)], offset, a.starts)
+}
+
+func topDigitsGo(dst, table, offset []Row, starts [][Addends]uint32) {
+	for i := range dst {
+		for w := range dst[i] {
+			var carries [Addends]uint64
+			var sum uint64
+			for digit := range offset {
+				sum = offset[digit][w]
+				for j, start := range &starts[i] {
+					term, carry := table[int(start/wordsPerRow)+digit][w], carries[j]
+					sum, carries[j] = sum^term^carry, term&carry|sum&(term^carry)
+				}
+			}
+			dst[i][w] = sum
+		}
+	}
+}
+
 // gate holds the starts of five rows, as a Literal does.
 type gate struct{ dst, a, b, c, d uint32 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/stat/combin"
@@ -54,17 +55,16 @@ func TestAgreesWithWalshHadamard(t *testing.T) {
 				expect(t, r, (1+c[0])/2, "accuracy", "hypothesis=full")
 				expect(t, r, values.agreementWithMajority(dim), "accuracy", "hypothesis=majority")
 
-				slices := random.Perm(dim + 1)[:min(3, dim+1)]
-				r = run("slice_density: {ones: %s}", list(slices))
-				for _, k := range slices {
+				heights := random.Perm(dim + 1)[:min(3, dim+1)]
+				r = run("slice_density: {ones: %s}", list(heights))
+				for _, k := range heights {
 					expect(t, r, values.density(k), "density", fmt.Sprint("ones=", k))
 				}
 
-				levels, set, name := 1+random.IntN(6), random.Perm(dim)[:min(2, dim)], "{1}"
-				if index := 1; dim > 1 {
-					name, index = fmt.Sprintf("{%d,%d}", min(set[0], set[1])+1, max(set[0], set[1])+1), 1<<set[0]|1<<set[1]
-					expect(t, run("fourier: {coefficients: [[%d, %d]]}", set[0]+1, set[1]+1), c[index], "coefficient", "variables="+name)
+				if dim > 1 {
+					expect(t, run("fourier: {coefficients: [[%d, 1]]}", dim), c[1|1<<(dim-1)], "coefficient", fmt.Sprintf("variables={1,%d}", dim))
 				}
+				levels := 1 + random.IntN(6)
 				r = jobtest.Run(t, e.job("fourier: {max_level: %d, coefficients: [[], [1]]}\nstop: {std_error: 0.01}", levels))
 				expect(t, r, c[0], "coefficient", "variables={}")
 				expect(t, r, c[1], "coefficient", "variables={1}")
@@ -73,6 +73,51 @@ func TestAgreesWithWalshHadamard(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+// voteStability sums over the votes for, and the flips among those for and those against.
+func voteStability(dim int, rho float64) (stability float64) {
+	chances := func(n int, p float64) (law []float64) {
+		for k := range n + 1 {
+			law = append(law, math.Exp(logBinomial(n, k)+float64(k)*math.Log(p)+float64(n-k)*math.Log1p(-p)))
+		}
+		return law
+	}
+	for votes, chance := range chances(dim, 0.5) {
+		gains := chances(dim-votes, (1-rho)/2)
+		for lost, a := range chances(votes, (1-rho)/2) {
+			for gained, b := range gains {
+				stability += chance * a * b * sign(2*votes >= dim) * sign(2*(votes-lost+gained) >= dim)
+			}
+		}
+	}
+	return stability
+}
+
+// These are large enough to be cut into parts and reassembled.
+func TestReassembledStability(t *testing.T) {
+	// Weights of ±2 and one of 1 that only breaks ties: with an odd number of the former, that is their majority.
+	weights := append(slices.Repeat([]int{2, -2, 2}, 43), 1)
+	// Terms on separate variables, of widths 4 and 6 by turns.
+	var terms [][]int
+	for i := 1; i < 200; i += 10 {
+		terms = append(terms, []int{i, -i - 1, i + 2, i + 3}, []int{i + 4, i + 5, i + 6, -i - 7, i + 8, i + 9})
+	}
+	for _, rho := range []float64{-0.5, 0.3, 0.95} {
+		run := func(e example) jobtest.Result {
+			return jobtest.Run(t, e.job("noise_stability: {rho: %v}\nstop: {std_error: 5e-4}", rho))
+		}
+		expect(t, run(majorityExample(140, 140)), voteStability(140, rho), "stability")
+		expect(t, run(thresholdExample(0, weights...)), voteStability(129, rho), "stability")
+		isFalse, bothFalse := 1.0, 1.0
+		for _, term := range terms {
+			holds := math.Exp2(-float64(len(term)))
+			isFalse, bothFalse = isFalse*(1-holds), bothFalse*(1-2*holds+math.Pow((1+rho)/4, float64(len(term))))
+		}
+		r := run(dnfExample(200, terms...))
+		expect(t, r, 1-4*isFalse+4*bothFalse, "stability")
+		expect(t, r, 1-isFalse, "measure")
 	}
 }
 
@@ -85,6 +130,7 @@ func TestIntervalsCover(t *testing.T) {
 		truth         float64
 	}{
 		{dnf.job("noise_stability: {t: 0.05}"), "stability", "t=0.05", stabilityAt(c, math.Exp(-0.05))},
+		{"dim: 131\nfunction: majority\nnoise_stability: {rho: 0.8}", "stability", "rho=0.8", voteStability(131, 0.8)},
 		{dnf.job("fourier: {max_level: 4}"), "weight", "level=4", weightAt(c, 4)},
 		{dnf.job("influence: 2"), "influence", "variable=2", influenceOf(c, 2)},
 		{vote.job("influence: 2"), "influence", "variable=2", influenceOf(vote.table().coefficients(), 2)},
@@ -93,7 +139,8 @@ func TestIntervalsCover(t *testing.T) {
 		for seed := range runs {
 			e := jobtest.Run(t, fmt.Sprintf("%s\nseed: %d\nstop: {samples: 2e5}", test.job, seed)).Estimate(test.name, test.at)
 			covered += indicator(e.Low <= test.truth && test.truth <= e.High)
-			squares += math.Pow((e.Value-test.truth)/e.StdError, 2)
+			z := (e.Value - test.truth) / e.StdError
+			squares += z * z
 		}
 		if covered/runs < 0.95-4*math.Sqrt(0.95*0.05/runs) || math.Abs(math.Sqrt(squares/runs)-1) > 4/math.Sqrt(2*runs) {
 			t.Errorf("%s: %v of %d intervals cover, and the real error is %.2f of the claimed", test.job, covered, runs, math.Sqrt(squares/runs))

@@ -26,7 +26,7 @@ const (
 var learnMethod = estimator{name: "learn", design: designLearn, traits: func() method.Traits {
 	var proofs []*pb.JobSpec
 	for i, learner := range []pb.Learn_Learner{pb.Learn_LEARNER_MONOTONE_TREE, pb.Learn_LEARNER_LOW_DEGREE, pb.Learn_LEARNER_JUNTA} {
-		learn := &pb.Learn{Learner: learner, Examples: []uint64{100}, Degree: new(uint64(2)), TestPoints: new(uint64(512))}
+		learn := &pb.Learn{Learner: learner, Examples: []uint64{100}, Degree: new(uint64(1)), TestPoints: new(uint64(512))}
 		proofs = append(proofs, onEachForm(&pb.JobSpec{Estimator: &pb.JobSpec_Learn{Learn: learn}})[i])
 	}
 	return method.Traits{
@@ -87,7 +87,7 @@ func designLearn(spec *pb.JobSpec, f *cube.Function) (*design, error) {
 func (t trials) newSampler() sampler {
 	f, batches := t.f, learners.Batches(int(slices.Max(t.Examples)))
 	evaluator, learn, read := f.NewEvaluator(), t.learner.NewThread(), make([]cube.Row, len(f.Variables))
-	points := slices.Collect(slices.Chunk(make([]cube.Row, (batches+1)*f.Dim), f.Dim)) // the last batch is for tests
+	points := rowLists(batches+1, f.Dim) // the last batch is for tests
 	labels, predicted := make([]cube.Row, batches+1), new(cube.Row)
 	hypotheses, mistakes := make([]learners.Hypothesis, len(t.Examples)), make([]float64, len(t.Examples))
 

@@ -45,7 +45,9 @@ type design struct {
 	// A unit takes so many samples and seconds. Only planning may read the seconds.
 	samples int
 	seconds float64
-	// trustedBlocks replaces the usual wait for enough units, unless it is 0.
+	// A precision stop waits for trustedBlocks. If that is 0 it waits for enough units, each of which the tally may get
+	// as several independent pieces.
+	pieces        uint64
 	trustedBlocks uint64
 	// rows is a thread's memory, besides its evaluator.
 	rows    int
@@ -100,7 +102,7 @@ func (e estimator) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
 	}
 	units := method.UnitsPerBlock(d.seconds)
 	if d.trustedBlocks == 0 {
-		d.trustedBlocks = method.TrustedBlocks(units)
+		d.trustedBlocks = method.TrustedBlocks(units * max(1, d.pieces))
 	}
 	detail, err := proto.Marshal(spec)
 	return &pb.Plan{

@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	families["bitslice"] = []func(){biasedRows, xorRows, countRows, signedSums, anyTerm, eachTerm, addRows, runGates}
+	families["bitslice"] = []func(){biasedRows, xorRows, countRows, signedSums, anyTerm, eachTerm, addRows, topDigits, runGates}
 }
 
 func fullRow() reg.VecVirtual { return load(integer(math.MaxUint32)) }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -66,45 +68,77 @@ func eachTerm() {
 }
 
 // addRows takes 16 literals at a time through a tree of carry-save adders, so that only one carry in 16 has to ripple.
+// Ever smaller trees take the rest.
 func addRows() {
 	function("addRows", "func(planes, rows []Row, literals []Literal)")
-	const depth = 4
 	planes, rows, literals := base("planes"), base("rows"), base("literals")
 	top, end := endOf("planes", planes, 5), endOf("literals", literals, 3)
-	ripple := func(name string, carry Op, from int) {
-		plane := GP64()
-		LEAQ(Mem{Base: planes, Disp: from * vectorBytes}, plane)
-		loop(name, plane, top, vectorBytes, func() {
-			digit := loadRun(Mem{Base: plane}, 1)
-			digit.by(xor, carry).store(Mem{Base: plane})
-			VPAND(digit[0], carry, carry)
-		})
-	}
-
-	lastGroup := GP64()
-	LEAQ(Mem{Base: end, Disp: -(1<<depth - 1) * literalBytes}, lastGroup)
-	CMPQ(literals, lastGroup)
-	JGE(LabelRef("rest"))
-	low := loadRun(Mem{Base: planes}, depth)
-	// carryOf adds 2^level literals to the planes below level.
-	var carryOf func(level, first int) Op
-	carryOf = func(level, first int) Op {
-		if level == 0 {
-			return loadLiteral(rows, Mem{Base: literals, Disp: first * literalBytes})
+	for depth := 4; depth >= 0; depth-- {
+		name, lastGroup := fmt.Sprint("depth", depth), GP64()
+		LEAQ(Mem{Base: end, Disp: -(1<<depth - 1) * literalBytes}, lastGroup)
+		CMPQ(literals, lastGroup)
+		JGE(LabelRef(name + "_done"))
+		low := loadRun(Mem{Base: planes}, depth)
+		// carryOf adds 2^level literals to the planes below level.
+		var carryOf func(level, first int) Op
+		carryOf = func(level, first int) Op {
+			if level == 0 {
+				return loadLiteral(rows, Mem{Base: literals, Disp: first * literalBytes})
+			}
+			a, b := carryOf(level-1, first), carryOf(level-1, first+1<<(level-1))
+			fullAdd(low[level-1], a, b)
+			return a
 		}
-		a, b, digit, odd := carryOf(level-1, first), carryOf(level-1, first+1<<(level-1)), low[level-1], YMM()
-		VPXOR(a, b, odd)
-		VPAND(b, a, a)
-		VPAND(odd, digit, b)
-		VPXOR(odd, digit, digit)
-		VPOR(b, a, a)
-		return a
+		loop(name, literals, lastGroup, literalBytes<<depth, func() {
+			carry, plane := carryOf(depth, 0), GP64()
+			LEAQ(Mem{Base: planes, Disp: depth * vectorBytes}, plane)
+			loop(name+"_ripple", plane, top, vectorBytes, func() {
+				digit := loadRun(Mem{Base: plane}, 1)
+				digit.by(xor, carry).store(Mem{Base: plane})
+				VPAND(digit[0], carry, carry)
+			})
+		})
+		low.store(Mem{Base: planes})
+		Label(name + "_done")
 	}
-	loop("group", literals, lastGroup, literalBytes<<depth, func() { ripple("high", carryOf(depth, 0), depth) })
-	low.store(Mem{Base: planes})
+	finish()
+}
 
-	Label("rest")
-	loop("single", literals, end, literalBytes, func() { ripple("all", carryOf(0, 0), 0) })
+// fullAdd adds three rows, and leaves the low digit in sum and the high one in carry.
+func fullAdd(sum, carry, term Op) {
+	odd, both := YMM(), YMM()
+	VPXOR(term, carry, odd)
+	VPAND(term, carry, carry)
+	VPAND(odd, sum, both)
+	VPXOR(odd, sum, sum)
+	VPOR(both, carry, carry)
+}
+
+// topDigits runs a chain of ripple-carry adders side by side, one digit at a time.
+func topDigits() {
+	function("topDigits", "func(dst, table, offset []Row, starts [][8]uint32)")
+	dst, starts, offset := base("dst"), base("starts"), base("offset")
+	Label("sum")
+	var numbers [8]reg.GPVirtual
+	carries, table := make(vectors, len(numbers)), base("table")
+	for i := range numbers {
+		numbers[i], carries[i] = GP64(), zero()
+		LEAQ(rowAt(table, Mem{Base: starts, Disp: 4 * i}), numbers[i])
+	}
+	digit, digits, last := counter(), length("offset"), YMM()
+	SHLQ(U8(5), digits)
+	VPXOR(last, last, last)
+	loop("digit", digit, digits, vectorBytes, func() {
+		VMOVDQU(Mem{Base: offset, Index: digit, Scale: 1}, last)
+		for i, number := range numbers {
+			fullAdd(last, carries[i], load(Mem{Base: number, Index: digit, Scale: 1}))
+		}
+	})
+	VMOVDQU(last, Mem{Base: dst})
+	ADDQ(U8(vectorBytes), dst)
+	ADDQ(U8(4*len(numbers)), starts)
+	CMPQ(dst, endOf("dst", base("dst"), 5))
+	JLT(LabelRef("sum"))
 	finish()
 }
 

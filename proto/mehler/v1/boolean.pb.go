@@ -845,7 +845,7 @@ func (x *RandomTree) GetSeed() uint64 {
 	return 0
 }
 
-// A random table on uniformly chosen variables.
+// A random table on uniformly chosen variables, all of which matter.
 type RandomJunta struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The number of variables, up to 20.

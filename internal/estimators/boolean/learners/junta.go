@@ -36,10 +36,10 @@ func newJunta(l *pb.Learn, dim, examples int) (*Learner, error) {
 	for usual < keep && steps(usual+1, examples) <= usualSteps {
 		usual++
 	}
-	if err := setting("degree", &l.Degree, usual, 1, keep); err != nil {
+	if err := setting("degree", &l.Degree, usual, 1, maxJunta); err != nil {
 		return nil, err
 	}
-	degree := int(*l.Degree)
+	degree := min(int(*l.Degree), keep)
 	if widest := min(degree, dim/2); steps(widest, examples) > maxSteps {
 		return nil, refusal.Field("degree", "%d means searching %.3g sets of variables, which is too many for %d examples", degree, cube.Binomial(dim, widest), examples)
 	}

@@ -70,7 +70,7 @@ func New(l *pb.Learn, target *cube.Function) (*Learner, error) {
 
 func setting(field string, value **uint64, usual, least, most int) error {
 	if *value == nil {
-		*value = new(uint64(min(usual, most)))
+		*value = new(uint64(usual))
 	}
 	if **value < uint64(least) || **value > uint64(most) {
 		return refusal.Field(field, "%d is outside %d to %d", **value, least, most)

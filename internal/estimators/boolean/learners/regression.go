@@ -16,7 +16,7 @@ const maxMonomials = 1 << 20
 // newRegression fits a polynomial in the keep variables that are most correlated with the label, and predicts its sign.
 func newRegression(l *pb.Learn, dim, keep, usualDegree, examples int) (*Learner, error) {
 	const maxDegree = 20
-	if err := setting("degree", &l.Degree, usualDegree, 0, min(keep, maxDegree)); err != nil {
+	if err := setting("degree", &l.Degree, usualDegree, 0, maxDegree); err != nil {
 		return nil, err
 	}
 	degree := int(*l.Degree)
