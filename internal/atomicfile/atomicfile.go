@@ -4,6 +4,7 @@ package atomicfile
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -17,7 +18,12 @@ func Replace(path string, data []byte) error { return write(path, data, os.Renam
 // Create writes a file, or fails with fs.ErrExist.
 func Create(path string, data []byte) error { return write(path, data, os.Link) }
 
-func write(path string, data []byte, publish func(from, to string) error) error {
+func write(path string, data []byte, publish func(from, to string) error) (err error) {
+	defer func() {
+		if failed, ok := errors.AsType[*fs.PathError](err); ok {
+			err = &fs.PathError{Op: "writing", Path: path, Err: failed.Err} // the temporary name means nothing to a user
+		}
+	}()
 	file, err := os.CreateTemp(filepath.Dir(path), Prefix)
 	if err != nil {
 		return err

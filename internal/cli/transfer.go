@@ -45,10 +45,7 @@ func writeOutput(path string, data []byte) error {
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return os.WriteFile(path, data, 0o600)
 	}
-	if err := atomicfile.Replace(path, data); err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	return nil
+	return atomicfile.Replace(path, data)
 }
 
 func importVerb(a *app) *cobra.Command {

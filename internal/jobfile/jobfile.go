@@ -92,10 +92,8 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 			return nil, refusal.New("the file is empty")
 		case errors.Is(err, io.EOF):
 			return root, nil
-		case err != nil && strings.Contains(text, "\n\t"):
-			return nil, refusal.New("%s; YAML is indented with spaces, not tabs", strings.TrimPrefix(err.Error(), "yaml: "))
 		case err != nil:
-			return nil, refusal.New("%s", strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, refusal.New("%s%s", strings.TrimPrefix(err.Error(), "yaml: "), likelySlip(text))
 		case isNull(document.Content[0]):
 		case root != nil:
 			return nil, refusal.New("line %d begins a second document; a file holds one job", document.Line)
@@ -103,6 +101,21 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 			root = document.Content[0]
 		}
 	}
+}
+
+// likelySlip names what the parser's own message does not.
+func likelySlip(text string) string {
+	for _, slip := range [][2]string{
+		{"\n\t", "YAML is indented with spaces, not tabs"},
+		{"```", "remove the lines with ```"},
+		{"\u00a0", "the file has a no-break space, as pasted text often does"},
+		{"// ", "comments begin with #"},
+	} {
+		if strings.Contains(text, slip[0]) {
+			return "; " + slip[1]
+		}
+	}
+	return ""
 }
 
 // ReadInput reads a file that a user named. Any failure is a refusal.

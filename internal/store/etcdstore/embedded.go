@@ -14,6 +14,8 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.etcd.io/etcd/server/v3/embed"
 	"go.etcd.io/etcd/server/v3/etcdserver/api/v3client"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
 )
 
 const tidyInterval = 5 * time.Second
@@ -47,7 +49,10 @@ func Embed(ctx context.Context, folder string, quotaBytes int64, log *slog.Logge
 	config.TickMs, config.ElectionMs = 10, 100
 	// With no followers to catch up, old log entries would only hold large inputs in memory.
 	config.SnapshotCount, config.SnapshotCatchUpEntries, config.MaxWalFiles = 100, 10, 2
-	config.LogLevel = "panic" // what matters short of that comes back as an error
+	// What matters short of a fatal error, such as a full disk, comes back from a call.
+	errorLog := slog.NewLogLogger(log.With("in", "etcd").Handler(), slog.LevelError).Writer()
+	lastWords := zapcore.NewCore(zapcore.NewConsoleEncoder(zapcore.EncoderConfig{MessageKey: "msg"}), zapcore.AddSync(errorLog), zap.PanicLevel)
+	config.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.New(lastWords))
 	var err error
 	if e.etcd, err = embed.StartEtcd(config); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting etcd in %s: %w", folder, err), e.lock.Close())
