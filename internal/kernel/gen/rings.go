@@ -1,0 +1,160 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/mehler-mc/mehler/internal/kernel/numbers"
+)
+
+func init() {
+	families["rings"] = []func(){ringFill, ringMix, ringDots, ringExtremes, ringCuts, ringWithin}
+}
+
+const (
+	ringRowBytes  = 4 * numbers.RingColumns
+	plainRowBytes = 4 * numbers.SumColumns
+)
+
+// ringPointers returns the start of the ring, and that of the partners.
+func ringPointers() (x, z reg.GPVirtual) {
+	x, z = base("ring"), GP64()
+	LEAQ(at(x, scalar(Param("shift"))), z)
+	return x, z
+}
+
+func ringAdvance(x, z reg.Register) {
+	ADDQ(U32(ringRowBytes), x)
+	ADDQ(U32(ringRowBytes), z)
+}
+
+func ringEntry(slice, index reg.Register) reg.VecVirtual {
+	y := YMM()
+	VBROADCASTSS(at(slice, index), y)
+	return y
+}
+
+// ringStoreMask writes one vector's comparison as a byte of a row's mask.
+func ringStoreMask(holds Op, masks, row reg.Register, vector int) {
+	mask := GP32()
+	VMOVMSKPS(holds, mask)
+	MOVB(mask.As8(), Mem{Base: masks, Index: row, Scale: 8, Disp: vector})
+}
+
+func ringFill() {
+	function("ringFill", "func(ring, rows, scales []float32)")
+	ring, rows, scales, n, i := base("ring"), base("rows"), base("scales"), length("scales"), counter()
+	loop("row", i, n, 1, func() {
+		xs := run(Mem{Base: rows}, rowVectors)
+		scaled := xs.like(ringEntry(scales, i)).with(VMULPS, xs)
+		scaled.store(Mem{Base: ring})
+		scaled[:rowVectors/2].store(Mem{Base: ring, Disp: plainRowBytes})
+		ADDQ(U32(ringRowBytes), ring)
+		ADDQ(U32(plainRowBytes), rows)
+	})
+	finish()
+}
+
+func ringMix() {
+	function("ringMix", "func(dst, ring, a, b []float32, shift int)")
+	dst, n, i := base("dst"), length("dst"), counter()
+	x, z := ringPointers()
+	a, b := loadRun(Mem{Base: base("a")}, rowVectors), run(Mem{Base: base("b")}, rowVectors)
+	loop("row", i, n, numbers.SumColumns, func() {
+		for j := range a {
+			sum := YMM()
+			VMULPS(Mem{Base: x, Disp: j * vectorBytes}, a[j], sum)
+			VFMADD231PS(Mem{Base: z, Disp: j * vectorBytes}, load(b[j]), sum)
+			VMOVUPS(sum, at(dst, i).Offset(j*vectorBytes))
+		}
+		ringAdvance(x, z)
+	})
+	finish()
+}
+
+func ringDots() {
+	function("ringDots", "func(sums, ring, weights []float32, shift int)")
+	weights, n, i := base("weights"), length("weights"), counter()
+	x, z := ringPointers()
+	sums := zeroSums(rowVectors)
+	loop("row", i, n, 1, func() {
+		weight := ringEntry(weights, i)
+		for j, sum := range sums {
+			weighted := YMM()
+			VMULPS(Mem{Base: x, Disp: j * vectorBytes}, weight, weighted)
+			VFMADD231PS(Mem{Base: z, Disp: j * vectorBytes}, weighted, sum)
+		}
+		ringAdvance(x, z)
+	})
+	total := Mem{Base: base("sums")}
+	sums.with(VADDPS, run(total, rowVectors)).store(total)
+	finish()
+}
+
+func ringExtremes() {
+	function("ringExtremes", "func(extremes, ring []float32, shift int)")
+	const width = 2 // four extremes of two vectors fill half the registers
+	extremes, n := base("extremes"), length("ring")
+	x, z := ringPointers()
+	for first := 0; first < rowVectors; first += width {
+		place := func(row int) Mem { return Mem{Base: extremes, Disp: row*plainRowBytes + first*vectorBytes} }
+		var held [4]vectors
+		for row := range held {
+			held[row] = loadRun(place(row), width)
+		}
+		i := counter()
+		loop(fmt.Sprint("row", first), i, n, numbers.RingColumns, func() {
+			for j := range width {
+				offset := (first + j) * vectorBytes
+				xs, zs := loadRun(at(x, i).Offset(offset), 1), loadRun(at(z, i).Offset(offset), 1)
+				for k, y := range []vectors{xs.with(VADDPS, zs), xs.with(VSUBPS, zs)} {
+					VMAXPS(held[2*k][j], y[0], held[2*k][j])
+					VMINPS(held[2*k+1][j], y[0], held[2*k+1][j])
+				}
+			}
+		})
+		for row := range held {
+			held[row].store(place(row))
+		}
+	}
+	finish()
+}
+
+func ringCuts() {
+	function("ringCuts", "func(masks []uint64, ring, reaches, frame []float32, shift int)")
+	masks, n, reaches, frame, i := base("masks"), length("masks"), base("reaches"), base("frame"), counter()
+	x, z := ringPointers()
+	c := loadRun(Mem{Base: frame, Disp: 2 * plainRowBytes}, rowVectors)
+	loop("row", i, n, 1, func() {
+		reach := ringEntry(reaches, i)
+		for j := range rowVectors {
+			offset := j * vectorBytes
+			xs := loadRun(Mem{Base: x, Disp: offset}, 1)
+			u := xs.by(VMULPS, Mem{Base: frame, Disp: offset})
+			v := xs.by(VMULPS, Mem{Base: frame, Disp: plainRowBytes + offset}).with(VADDPS, c[j:j+1].by(VMULPS, Mem{Base: z, Disp: offset}))
+			ringStoreMask(v.mulAdd(v, u.with(VMULPS, u)).by(greater, reach)[0], masks, i, j)
+		}
+		ringAdvance(x, z)
+	})
+	finish()
+}
+
+func ringWithin() {
+	function("within", "func(masks []uint64, rows, low, high []float32)")
+	const atLeast, atMost = U8(0x1d), U8(0x12) // VCMPPS: ordered, quiet
+	masks, n, rows, low, high, i := base("masks"), length("masks"), base("rows"), base("low"), base("high"), counter()
+	loop("row", i, n, 1, func() {
+		for j := range rowVectors {
+			y, above, below := load(Mem{Base: rows, Disp: j * vectorBytes}), YMM(), YMM()
+			VCMPPS(atLeast, Mem{Base: low, Disp: j * vectorBytes}, y, above)
+			VCMPPS(atMost, Mem{Base: high, Disp: j * vectorBytes}, y, below)
+			VPAND(above, below, below)
+			ringStoreMask(below, masks, i, j)
+		}
+		ADDQ(U32(plainRowBytes), rows)
+	})
+	finish()
+}

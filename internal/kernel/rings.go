@@ -1,0 +1,202 @@
+package kernel
+
+import "github.com/mehler-mc/mehler/internal/kernel/numbers"
+
+//go:generate env GOFLAGS=-tags=purego FAMILY=rings go run -C gen . -out ../rings_avx2_amd64.s -stubs ../rings_avx2_amd64.go -pkg kernel
+
+// ringKernels is one implementation of the family that pairs each column x of a tile with the column z
+// that is some shift further round.
+type ringKernels struct {
+	ringFill     func(ring, rows, scales []float32)
+	ringMix      func(dst, ring, a, b []float32, shift int)
+	ringDots     func(sums, ring, weights []float32, shift int)
+	ringExtremes func(extremes, ring []float32, shift int)
+	ringCuts     func(masks []uint64, ring, reaches, frame []float32, shift int)
+	within       func(masks []uint64, rows, low, high []float32)
+}
+
+var portableRings = ringKernels{
+	ringFill:     ringFillGo,
+	ringMix:      ringMixGo,
+	ringDots:     ringDotsGo,
+	ringExtremes: ringExtremesGo,
+	ringCuts:     ringCutsGo,
+	within:       withinGo,
+}
+
+var activeRings = portableRings
+
+const ringColumns = numbers.RingColumns
+
+// MaxShift is the largest shift whose pairs are all new.
+const MaxShift = SumColumns/2 - 1
+
+// Columns holds a number for each column of a tile.
+type Columns = [SumColumns]float32
+
+// Ring is a tile of SumColumns columns, laid out so that each column x can be read beside a partner z.
+type Ring struct{ values []float32 }
+
+// RingRowBytes is the memory for one row of a Ring.
+const RingRowBytes = 4 * ringColumns
+
+// NewRing allocates a ring.
+func NewRing(rows int) Ring { return Ring{make([]float32, rows*ringColumns)} }
+
+// Rows is the number of rows.
+func (r Ring) Rows() int { return len(r.values) / ringColumns }
+
+// Slice shares the rows from first up to end.
+func (r Ring) Slice(first, end int) Ring { return Ring{r.values[first*ringColumns : end*ringColumns]} }
+
+// Pair returns the entries of a column and of its partner in one row.
+func (r Ring) Pair(row, column, shift int) (x, z float32) {
+	return r.values[row*ringColumns+column], r.values[row*ringColumns+column+shift]
+}
+
+func requireShift(shift int) { require(shift >= 0 && shift <= MaxShift, "the shift is out of range") }
+
+// Fill takes the rows of a tile, each times its scale.
+func (r Ring) Fill(rows, scales []float32) {
+	activeRings.ringFill(r.values, rows[:r.Rows()*SumColumns], scales[:r.Rows()])
+}
+
+func ringFillGo(ring, rows, scales []float32) {
+	for row, scale := range scales {
+		for column := range ringColumns {
+			ring[row*ringColumns+column] = scale * rows[row*SumColumns+column%SumColumns]
+		}
+	}
+}
+
+// Mix writes the tile a·x + b·z.
+func (r Ring) Mix(dst []float32, a, b *Columns, shift int) {
+	requireShift(shift)
+	activeRings.ringMix(dst[:r.Rows()*SumColumns], r.values, a[:], b[:], shift)
+}
+
+func ringMixGo(dst, ring, a, b []float32, shift int) {
+	for i := range dst {
+		column := i % SumColumns
+		at := i/SumColumns*ringColumns + column
+		dst[i] = fma(b[column], ring[at+shift], float32(a[column]*ring[at]))
+	}
+}
+
+// AddDots adds each column's Σ weights[i]·x[i]·z[i] to sums.
+func (r Ring) AddDots(sums *Columns, weights []float32, shift int) {
+	requireShift(shift)
+	const run = 256 // short sums keep their digits
+	for first := 0; first < r.Rows(); first += run {
+		end := min(first+run, r.Rows())
+		activeRings.ringDots(sums[:], r.Slice(first, end).values, weights[first:end], shift)
+	}
+}
+
+func ringDotsGo(sums, ring, weights []float32, shift int) {
+	for column := range sums {
+		var sum float32
+		for row, weight := range weights {
+			at := row*ringColumns + column
+			sum = fma(float32(weight*ring[at]), ring[at+shift], sum)
+		}
+		sums[column] += sum
+	}
+}
+
+// Extremes holds four rows: each column's largest and least entry of x + z, and then of x − z.
+type Extremes [4 * SumColumns]float32
+
+// Widen makes the extremes take in the ring's rows.
+func (r Ring) Widen(extremes *Extremes, shift int) {
+	requireShift(shift)
+	const run = 48 // the kernel passes over the rows four times, so they should stay in the first-level cache
+	for first := 0; first < r.Rows(); first += run {
+		activeRings.ringExtremes(extremes[:], r.Slice(first, min(first+run, r.Rows())).values, shift)
+	}
+}
+
+func ringExtremesGo(extremes, ring []float32, shift int) {
+	for ; len(ring) > 0; ring = ring[ringColumns:] {
+		for column := range SumColumns {
+			x, z := ring[column], ring[column+shift]
+			for i, y := range [...]float32{x + z, x - z} {
+				at := 2*i*SumColumns + column
+				if y > extremes[at] {
+					extremes[at] = y
+				}
+				if y < extremes[at+SumColumns] {
+					extremes[at+SumColumns] = y
+				}
+			}
+		}
+	}
+}
+
+// Frame holds three rows a, b and c. They turn each column's x and z into u = a·x and v = b·x + c·z.
+type Frame [3 * SumColumns]float32
+
+// Turn returns a column's u and v.
+func (f *Frame) Turn(column int, x, z float32) (u, v float32) {
+	return f[column] * x, float32(f[SumColumns+column]*x) + float32(f[2*SumColumns+column]*z)
+}
+
+// Cuts sets a mask for each row, with a bit for each column where u² + v² exceeds the row's reach.
+func (r Ring) Cuts(masks []uint64, reaches []float32, frame *Frame, shift int) {
+	requireShift(shift)
+	activeRings.ringCuts(masks[:r.Rows()], r.values, reaches[:r.Rows()], frame[:], shift)
+}
+
+func ringCutsGo(masks []uint64, ring, reaches, frame []float32, shift int) {
+	for row := range masks {
+		masks[row] = 0
+		for column := range SumColumns {
+			at := row*ringColumns + column
+			if u, v := (*Frame)(frame).Turn(column, ring[at], ring[at+shift]); fma(v, v, float32(u*u)) > reaches[row] {
+				masks[row] |= 1 << column
+			}
+		}
+	}
+}
+
+// Within sets a mask for each row of a tile, with a bit for each entry that lies from its column's low to its high.
+func Within(masks []uint64, rows []float32, low, high *Columns) {
+	activeRings.within(masks, rows[:len(masks)*SumColumns], low[:], high[:])
+}
+
+func withinGo(masks []uint64, rows, low, high []float32) {
+	for row := range masks {
+		masks[row] = 0
+		for column, y := range rows[row*SumColumns:][:SumColumns] {
+			if y >= low[column] && y <= high[column] {
+				masks[row] |= 1 << column
+			}
+		}
+	}
+}
+
+// ArcList finds, for many u, v and t at once, the arc of angles θ where u·cos θ + v·sin θ > t.
+type ArcList struct {
+	u, v, t               [numbers.ArcBatch]float32
+	start, length, labels [numbers.ArcBatch]uint32
+	count                 int
+}
+
+// Add takes one more arc, with a label below 2^31, and tells whether the list is now full.
+func (l *ArcList) Add(u, v, t float32, label uint32) (full bool) {
+	l.u[l.count], l.v[l.count], l.t[l.count], l.labels[l.count] = u, v, t, label
+	l.count++
+	return l.count == len(l.u)
+}
+
+// Solve empties the list. Angles are in 1/Turn of the circle, or if folded of half of it; starts are modulo Turn.
+func (l *ArcList) Solve(folded bool) (start, length, labels []uint32) {
+	var fold uint32
+	if folded {
+		fold = 1
+	}
+	count := l.count
+	l.count = 0
+	active.arcs(l.start[:RoundUp(count, 2*Lanes)], l.length[:], l.labels[:], l.u[:], l.v[:], l.t[:], 0, fold)
+	return l.start[:count], l.length[:count], l.labels[:count]
+}
