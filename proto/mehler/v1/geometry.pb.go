@@ -21,8 +21,66 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type HermiteDesign_Way int32
+
+const (
+	HermiteDesign_WAY_UNSPECIFIED  HermiteDesign_Way = 0
+	HermiteDesign_WAY_COEFFICIENTS HermiteDesign_Way = 1
+	HermiteDesign_WAY_ORBITS       HermiteDesign_Way = 2
+	HermiteDesign_WAY_MOMENTS      HermiteDesign_Way = 3
+	HermiteDesign_WAY_CURVES       HermiteDesign_Way = 4
+)
+
+// Enum value maps for HermiteDesign_Way.
+var (
+	HermiteDesign_Way_name = map[int32]string{
+		0: "WAY_UNSPECIFIED",
+		1: "WAY_COEFFICIENTS",
+		2: "WAY_ORBITS",
+		3: "WAY_MOMENTS",
+		4: "WAY_CURVES",
+	}
+	HermiteDesign_Way_value = map[string]int32{
+		"WAY_UNSPECIFIED":  0,
+		"WAY_COEFFICIENTS": 1,
+		"WAY_ORBITS":       2,
+		"WAY_MOMENTS":      3,
+		"WAY_CURVES":       4,
+	}
+)
+
+func (x HermiteDesign_Way) Enum() *HermiteDesign_Way {
+	p := new(HermiteDesign_Way)
+	*p = x
+	return p
+}
+
+func (x HermiteDesign_Way) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (HermiteDesign_Way) Descriptor() protoreflect.EnumDescriptor {
+	return file_mehler_v1_geometry_proto_enumTypes[0].Descriptor()
+}
+
+func (HermiteDesign_Way) Type() protoreflect.EnumType {
+	return &file_mehler_v1_geometry_proto_enumTypes[0]
+}
+
+func (x HermiteDesign_Way) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use HermiteDesign_Way.Descriptor instead.
+func (HermiteDesign_Way) EnumDescriptor() ([]byte, []int) {
+	return file_mehler_v1_geometry_proto_rawDescGZIP(), []int{11, 0}
+}
+
+// The Gaussian surface area: the integral of the Gaussian density over the set's boundary.
 type SurfaceArea struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// For a set that offers only membership: the step between tested points. Thinner parts can be missed.
+	Resolution    *float64 `protobuf:"fixed64,1,opt,name=resolution,proto3,oneof" json:"resolution,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -57,8 +115,24 @@ func (*SurfaceArea) Descriptor() ([]byte, []int) {
 	return file_mehler_v1_geometry_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *SurfaceArea) GetResolution() float64 {
+	if x != nil && x.Resolution != nil {
+		return *x.Resolution
+	}
+	return 0
+}
+
+// The share of each sphere about the origin that lies in the set.
 type ShellDensity struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The spheres' radii.
+	Radius []float64 `protobuf:"fixed64,1,rep,packed,name=radius,proto3" json:"radius,omitempty"`
+	// In place of radius: quantiles of a Gaussian point's length. By default, seven from 0.01 to 0.99.
+	Quantile []float64 `protobuf:"fixed64,2,rep,packed,name=quantile,proto3" json:"quantile,omitempty"`
+	// Also estimates each increment, density((1 − kappa)·r) − density(r).
+	Kappa *float64 `protobuf:"fixed64,3,opt,name=kappa,proto3,oneof" json:"kappa,omitempty"`
+	// The radius of a ball about the origin that the set contains, for general_ratio. By default, the largest that its structure shows.
+	InnerRadius   *float64 `protobuf:"fixed64,4,opt,name=inner_radius,json=innerRadius,proto3,oneof" json:"inner_radius,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -93,8 +167,47 @@ func (*ShellDensity) Descriptor() ([]byte, []int) {
 	return file_mehler_v1_geometry_proto_rawDescGZIP(), []int{1}
 }
 
+func (x *ShellDensity) GetRadius() []float64 {
+	if x != nil {
+		return x.Radius
+	}
+	return nil
+}
+
+func (x *ShellDensity) GetQuantile() []float64 {
+	if x != nil {
+		return x.Quantile
+	}
+	return nil
+}
+
+func (x *ShellDensity) GetKappa() float64 {
+	if x != nil && x.Kappa != nil {
+		return *x.Kappa
+	}
+	return 0
+}
+
+func (x *ShellDensity) GetInnerRadius() float64 {
+	if x != nil && x.InnerRadius != nil {
+		return *x.InnerRadius
+	}
+	return 0
+}
+
+// The distribution of the set's density on the sphere of a uniformly random subspace.
 type CrossSection struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The subspace's dimension; 2 by default.
+	SubspaceDim *uint64 `protobuf:"varint,1,opt,name=subspace_dim,json=subspaceDim,proto3,oneof" json:"subspace_dim,omitempty"`
+	// The sphere's radius; √dim by default.
+	Radius *float64 `protobuf:"fixed64,2,opt,name=radius,proto3,oneof" json:"radius,omitempty"`
+	// Two densities. Estimates the share of the sections from the first to the second, both included.
+	Within []float64 `protobuf:"fixed64,3,rep,packed,name=within,proto3" json:"within,omitempty"`
+	// The histogram's number of equal bins; 10 by default, and 0 for none.
+	Bins *uint64 `protobuf:"varint,4,opt,name=bins,proto3,oneof" json:"bins,omitempty"`
+	// The points tested on each section whose density is not found exactly; 1024 by default. It is rounded up to a multiple of 64.
+	Points        *uint64 `protobuf:"varint,5,opt,name=points,proto3,oneof" json:"points,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -129,8 +242,48 @@ func (*CrossSection) Descriptor() ([]byte, []int) {
 	return file_mehler_v1_geometry_proto_rawDescGZIP(), []int{2}
 }
 
+func (x *CrossSection) GetSubspaceDim() uint64 {
+	if x != nil && x.SubspaceDim != nil {
+		return *x.SubspaceDim
+	}
+	return 0
+}
+
+func (x *CrossSection) GetRadius() float64 {
+	if x != nil && x.Radius != nil {
+		return *x.Radius
+	}
+	return 0
+}
+
+func (x *CrossSection) GetWithin() []float64 {
+	if x != nil {
+		return x.Within
+	}
+	return nil
+}
+
+func (x *CrossSection) GetBins() uint64 {
+	if x != nil && x.Bins != nil {
+		return *x.Bins
+	}
+	return 0
+}
+
+func (x *CrossSection) GetPoints() uint64 {
+	if x != nil && x.Points != nil {
+		return *x.Points
+	}
+	return 0
+}
+
+// The weight at each level of the Hermite expansion of the set's ±1 indicator f.
 type Hermite struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The highest level; 2 by default.
+	MaxLevel *uint64 `protobuf:"varint,1,opt,name=max_level,json=maxLevel,proto3,oneof" json:"max_level,omitempty"`
+	// Also estimates the level-1 coefficients, E f(x)·x[i].
+	Vector        bool `protobuf:"varint,2,opt,name=vector,proto3" json:"vector,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -165,8 +318,26 @@ func (*Hermite) Descriptor() ([]byte, []int) {
 	return file_mehler_v1_geometry_proto_rawDescGZIP(), []int{3}
 }
 
+func (x *Hermite) GetMaxLevel() uint64 {
+	if x != nil && x.MaxLevel != nil {
+		return *x.MaxLevel
+	}
+	return 0
+}
+
+func (x *Hermite) GetVector() bool {
+	if x != nil {
+		return x.Vector
+	}
+	return false
+}
+
+// The accuracy of some simple hypotheses.
 type WeakLearning struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// For a set: the labelled examples that the halfspace is learned from; 16384 by default, and 0 for no halfspace.
+	// It is rounded up to whole blocks.
+	Examples      *uint64 `protobuf:"varint,1,opt,name=examples,proto3,oneof" json:"examples,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -201,16 +372,822 @@ func (*WeakLearning) Descriptor() ([]byte, []int) {
 	return file_mehler_v1_geometry_proto_rawDescGZIP(), []int{4}
 }
 
+func (x *WeakLearning) GetExamples() uint64 {
+	if x != nil && x.Examples != nil {
+		return *x.Examples
+	}
+	return 0
+}
+
+// A stage of one of the estimators above.
+type GeometryPlan struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Scene         *Scene                 `protobuf:"bytes,1,opt,name=scene,proto3" json:"scene,omitempty"`
+	UnitsPerBlock uint64                 `protobuf:"varint,2,opt,name=units_per_block,json=unitsPerBlock,proto3" json:"units_per_block,omitempty"`
+	// For each set, the bound on how far the arithmetic moves a probability.
+	Biases []float64 `protobuf:"fixed64,3,rep,packed,name=biases,proto3" json:"biases,omitempty"`
+	// The partners that each vector of a tile is paired with.
+	Shifts uint32 `protobuf:"varint,4,opt,name=shifts,proto3" json:"shifts,omitempty"`
+	// Types that are valid to be assigned to Design:
+	//
+	//	*GeometryPlan_Area
+	//	*GeometryPlan_Shells
+	//	*GeometryPlan_Sections
+	//	*GeometryPlan_Hermite
+	//	*GeometryPlan_Training
+	//	*GeometryPlan_Testing
+	Design        isGeometryPlan_Design `protobuf_oneof:"design"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GeometryPlan) Reset() {
+	*x = GeometryPlan{}
+	mi := &file_mehler_v1_geometry_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GeometryPlan) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GeometryPlan) ProtoMessage() {}
+
+func (x *GeometryPlan) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_geometry_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GeometryPlan.ProtoReflect.Descriptor instead.
+func (*GeometryPlan) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_geometry_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *GeometryPlan) GetScene() *Scene {
+	if x != nil {
+		return x.Scene
+	}
+	return nil
+}
+
+func (x *GeometryPlan) GetUnitsPerBlock() uint64 {
+	if x != nil {
+		return x.UnitsPerBlock
+	}
+	return 0
+}
+
+func (x *GeometryPlan) GetBiases() []float64 {
+	if x != nil {
+		return x.Biases
+	}
+	return nil
+}
+
+func (x *GeometryPlan) GetShifts() uint32 {
+	if x != nil {
+		return x.Shifts
+	}
+	return 0
+}
+
+func (x *GeometryPlan) GetDesign() isGeometryPlan_Design {
+	if x != nil {
+		return x.Design
+	}
+	return nil
+}
+
+func (x *GeometryPlan) GetArea() *AreaDesign {
+	if x != nil {
+		if x, ok := x.Design.(*GeometryPlan_Area); ok {
+			return x.Area
+		}
+	}
+	return nil
+}
+
+func (x *GeometryPlan) GetShells() *ShellDesign {
+	if x != nil {
+		if x, ok := x.Design.(*GeometryPlan_Shells); ok {
+			return x.Shells
+		}
+	}
+	return nil
+}
+
+func (x *GeometryPlan) GetSections() *SectionDesign {
+	if x != nil {
+		if x, ok := x.Design.(*GeometryPlan_Sections); ok {
+			return x.Sections
+		}
+	}
+	return nil
+}
+
+func (x *GeometryPlan) GetHermite() *HermiteDesign {
+	if x != nil {
+		if x, ok := x.Design.(*GeometryPlan_Hermite); ok {
+			return x.Hermite
+		}
+	}
+	return nil
+}
+
+func (x *GeometryPlan) GetTraining() *TrainingDesign {
+	if x != nil {
+		if x, ok := x.Design.(*GeometryPlan_Training); ok {
+			return x.Training
+		}
+	}
+	return nil
+}
+
+func (x *GeometryPlan) GetTesting() *TestingDesign {
+	if x != nil {
+		if x, ok := x.Design.(*GeometryPlan_Testing); ok {
+			return x.Testing
+		}
+	}
+	return nil
+}
+
+type isGeometryPlan_Design interface {
+	isGeometryPlan_Design()
+}
+
+type GeometryPlan_Area struct {
+	Area *AreaDesign `protobuf:"bytes,5,opt,name=area,proto3,oneof"`
+}
+
+type GeometryPlan_Shells struct {
+	Shells *ShellDesign `protobuf:"bytes,6,opt,name=shells,proto3,oneof"`
+}
+
+type GeometryPlan_Sections struct {
+	Sections *SectionDesign `protobuf:"bytes,7,opt,name=sections,proto3,oneof"`
+}
+
+type GeometryPlan_Hermite struct {
+	Hermite *HermiteDesign `protobuf:"bytes,8,opt,name=hermite,proto3,oneof"`
+}
+
+type GeometryPlan_Training struct {
+	Training *TrainingDesign `protobuf:"bytes,9,opt,name=training,proto3,oneof"`
+}
+
+type GeometryPlan_Testing struct {
+	Testing *TestingDesign `protobuf:"bytes,10,opt,name=testing,proto3,oneof"`
+}
+
+func (*GeometryPlan_Area) isGeometryPlan_Design() {}
+
+func (*GeometryPlan_Shells) isGeometryPlan_Design() {}
+
+func (*GeometryPlan_Sections) isGeometryPlan_Design() {}
+
+func (*GeometryPlan_Hermite) isGeometryPlan_Design() {}
+
+func (*GeometryPlan_Training) isGeometryPlan_Design() {}
+
+func (*GeometryPlan_Testing) isGeometryPlan_Design() {}
+
+type AreaDesign struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The angles that are tested on each curve, for the sets that offer only membership.
+	GridPoints uint32 `protobuf:"varint,1,opt,name=grid_points,json=gridPoints,proto3" json:"grid_points,omitempty"`
+	// The log2 of the density of a Gaussian point's length at its mode.
+	Log2ModeDensity float64 `protobuf:"fixed64,2,opt,name=log2_mode_density,json=log2ModeDensity,proto3" json:"log2_mode_density,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *AreaDesign) Reset() {
+	*x = AreaDesign{}
+	mi := &file_mehler_v1_geometry_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AreaDesign) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AreaDesign) ProtoMessage() {}
+
+func (x *AreaDesign) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_geometry_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AreaDesign.ProtoReflect.Descriptor instead.
+func (*AreaDesign) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_geometry_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *AreaDesign) GetGridPoints() uint32 {
+	if x != nil {
+		return x.GridPoints
+	}
+	return 0
+}
+
+func (x *AreaDesign) GetLog2ModeDensity() float64 {
+	if x != nil {
+		return x.Log2ModeDensity
+	}
+	return 0
+}
+
+type ShellDesign struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Radii []float64              `protobuf:"fixed64,1,rep,packed,name=radii,proto3" json:"radii,omitempty"`
+	// 0 for no increments.
+	Kappa float64 `protobuf:"fixed64,2,opt,name=kappa,proto3" json:"kappa,omitempty"`
+	// For each set, the radius of a ball that its structure shows it to contain.
+	InnerRadii    []float64 `protobuf:"fixed64,3,rep,packed,name=inner_radii,json=innerRadii,proto3" json:"inner_radii,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ShellDesign) Reset() {
+	*x = ShellDesign{}
+	mi := &file_mehler_v1_geometry_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ShellDesign) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ShellDesign) ProtoMessage() {}
+
+func (x *ShellDesign) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_geometry_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ShellDesign.ProtoReflect.Descriptor instead.
+func (*ShellDesign) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_geometry_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ShellDesign) GetRadii() []float64 {
+	if x != nil {
+		return x.Radii
+	}
+	return nil
+}
+
+func (x *ShellDesign) GetKappa() float64 {
+	if x != nil {
+		return x.Kappa
+	}
+	return 0
+}
+
+func (x *ShellDesign) GetInnerRadii() []float64 {
+	if x != nil {
+		return x.InnerRadii
+	}
+	return nil
+}
+
+type SectionDesign struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	SubspaceDim uint64                 `protobuf:"varint,1,opt,name=subspace_dim,json=subspaceDim,proto3" json:"subspace_dim,omitempty"`
+	Radius      float64                `protobuf:"fixed64,2,opt,name=radius,proto3" json:"radius,omitempty"`
+	// 0 where arcs give the densities.
+	Points uint32 `protobuf:"varint,3,opt,name=points,proto3" json:"points,omitempty"`
+	// In a unit, if there are points.
+	Sections uint32    `protobuf:"varint,4,opt,name=sections,proto3" json:"sections,omitempty"`
+	Bins     uint32    `protobuf:"varint,5,opt,name=bins,proto3" json:"bins,omitempty"`
+	Within   []float64 `protobuf:"fixed64,6,rep,packed,name=within,proto3" json:"within,omitempty"`
+	// For each bin and then within, if the densities are sampled.
+	Counts []*CountRange `protobuf:"bytes,7,rep,name=counts,proto3" json:"counts,omitempty"`
+	// For each set.
+	Known         []*KnownDensity `protobuf:"bytes,8,rep,name=known,proto3" json:"known,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SectionDesign) Reset() {
+	*x = SectionDesign{}
+	mi := &file_mehler_v1_geometry_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SectionDesign) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SectionDesign) ProtoMessage() {}
+
+func (x *SectionDesign) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_geometry_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SectionDesign.ProtoReflect.Descriptor instead.
+func (*SectionDesign) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_geometry_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *SectionDesign) GetSubspaceDim() uint64 {
+	if x != nil {
+		return x.SubspaceDim
+	}
+	return 0
+}
+
+func (x *SectionDesign) GetRadius() float64 {
+	if x != nil {
+		return x.Radius
+	}
+	return 0
+}
+
+func (x *SectionDesign) GetPoints() uint32 {
+	if x != nil {
+		return x.Points
+	}
+	return 0
+}
+
+func (x *SectionDesign) GetSections() uint32 {
+	if x != nil {
+		return x.Sections
+	}
+	return 0
+}
+
+func (x *SectionDesign) GetBins() uint32 {
+	if x != nil {
+		return x.Bins
+	}
+	return 0
+}
+
+func (x *SectionDesign) GetWithin() []float64 {
+	if x != nil {
+		return x.Within
+	}
+	return nil
+}
+
+func (x *SectionDesign) GetCounts() []*CountRange {
+	if x != nil {
+		return x.Counts
+	}
+	return nil
+}
+
+func (x *SectionDesign) GetKnown() []*KnownDensity {
+	if x != nil {
+		return x.Known
+	}
+	return nil
+}
+
+// What a set's structure shows of its density on a sphere.
+type KnownDensity struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Exact *float64               `protobuf:"fixed64,1,opt,name=exact,proto3,oneof" json:"exact,omitempty"`
+	// It is the same on every section.
+	Certain       bool `protobuf:"varint,2,opt,name=certain,proto3" json:"certain,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *KnownDensity) Reset() {
+	*x = KnownDensity{}
+	mi := &file_mehler_v1_geometry_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *KnownDensity) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*KnownDensity) ProtoMessage() {}
+
+func (x *KnownDensity) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_geometry_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use KnownDensity.ProtoReflect.Descriptor instead.
+func (*KnownDensity) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_geometry_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *KnownDensity) GetExact() float64 {
+	if x != nil && x.Exact != nil {
+		return *x.Exact
+	}
+	return 0
+}
+
+func (x *KnownDensity) GetCertain() bool {
+	if x != nil {
+		return x.Certain
+	}
+	return false
+}
+
+// What the number of a section's points that are inside says about whether its density lies in a range.
+type CountRange struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	PossibleFrom uint32                 `protobuf:"varint,1,opt,name=possible_from,json=possibleFrom,proto3" json:"possible_from,omitempty"`
+	SureFrom     uint32                 `protobuf:"varint,2,opt,name=sure_from,json=sureFrom,proto3" json:"sure_from,omitempty"`
+	// These two are the first counts beyond.
+	SureEnd       uint32 `protobuf:"varint,3,opt,name=sure_end,json=sureEnd,proto3" json:"sure_end,omitempty"`
+	PossibleEnd   uint32 `protobuf:"varint,4,opt,name=possible_end,json=possibleEnd,proto3" json:"possible_end,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CountRange) Reset() {
+	*x = CountRange{}
+	mi := &file_mehler_v1_geometry_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CountRange) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CountRange) ProtoMessage() {}
+
+func (x *CountRange) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_geometry_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CountRange.ProtoReflect.Descriptor instead.
+func (*CountRange) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_geometry_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *CountRange) GetPossibleFrom() uint32 {
+	if x != nil {
+		return x.PossibleFrom
+	}
+	return 0
+}
+
+func (x *CountRange) GetSureFrom() uint32 {
+	if x != nil {
+		return x.SureFrom
+	}
+	return 0
+}
+
+func (x *CountRange) GetSureEnd() uint32 {
+	if x != nil {
+		return x.SureEnd
+	}
+	return 0
+}
+
+func (x *CountRange) GetPossibleEnd() uint32 {
+	if x != nil {
+		return x.PossibleEnd
+	}
+	return 0
+}
+
+type HermiteDesign struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Way      HermiteDesign_Way      `protobuf:"varint,1,opt,name=way,proto3,enum=mehler.v1.HermiteDesign_Way" json:"way,omitempty"`
+	MaxLevel uint32                 `protobuf:"varint,2,opt,name=max_level,json=maxLevel,proto3" json:"max_level,omitempty"`
+	// In a unit.
+	Tiles uint32 `protobuf:"varint,3,opt,name=tiles,proto3" json:"tiles,omitempty"`
+	// For curves: each level's weights on the correlations at each lag, and the bias that they leave.
+	LagWeights  []float64 `protobuf:"fixed64,4,rep,packed,name=lag_weights,json=lagWeights,proto3" json:"lag_weights,omitempty"`
+	LevelBiases []float64 `protobuf:"fixed64,5,rep,packed,name=level_biases,json=levelBiases,proto3" json:"level_biases,omitempty"`
+	// Given if the level-1 vector is wanted.
+	Frame         *Frame `protobuf:"bytes,6,opt,name=frame,proto3" json:"frame,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HermiteDesign) Reset() {
+	*x = HermiteDesign{}
+	mi := &file_mehler_v1_geometry_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HermiteDesign) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HermiteDesign) ProtoMessage() {}
+
+func (x *HermiteDesign) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_geometry_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HermiteDesign.ProtoReflect.Descriptor instead.
+func (*HermiteDesign) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_geometry_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *HermiteDesign) GetWay() HermiteDesign_Way {
+	if x != nil {
+		return x.Way
+	}
+	return HermiteDesign_WAY_UNSPECIFIED
+}
+
+func (x *HermiteDesign) GetMaxLevel() uint32 {
+	if x != nil {
+		return x.MaxLevel
+	}
+	return 0
+}
+
+func (x *HermiteDesign) GetTiles() uint32 {
+	if x != nil {
+		return x.Tiles
+	}
+	return 0
+}
+
+func (x *HermiteDesign) GetLagWeights() []float64 {
+	if x != nil {
+		return x.LagWeights
+	}
+	return nil
+}
+
+func (x *HermiteDesign) GetLevelBiases() []float64 {
+	if x != nil {
+		return x.LevelBiases
+	}
+	return nil
+}
+
+func (x *HermiteDesign) GetFrame() *Frame {
+	if x != nil {
+		return x.Frame
+	}
+	return nil
+}
+
+type TrainingDesign struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In a block.
+	Tiles         uint32 `protobuf:"varint,1,opt,name=tiles,proto3" json:"tiles,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TrainingDesign) Reset() {
+	*x = TrainingDesign{}
+	mi := &file_mehler_v1_geometry_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TrainingDesign) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TrainingDesign) ProtoMessage() {}
+
+func (x *TrainingDesign) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_geometry_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TrainingDesign.ProtoReflect.Descriptor instead.
+func (*TrainingDesign) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_geometry_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *TrainingDesign) GetTiles() uint32 {
+	if x != nil {
+		return x.Tiles
+	}
+	return 0
+}
+
+// The scene's shapes are the sets, and then each one's halfspace if there are any.
+type TestingDesign struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The median of |x|² − dim.
+	MedianExcess  float32 `protobuf:"fixed32,1,opt,name=median_excess,json=medianExcess,proto3" json:"median_excess,omitempty"`
+	Examples      uint64  `protobuf:"varint,2,opt,name=examples,proto3" json:"examples,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TestingDesign) Reset() {
+	*x = TestingDesign{}
+	mi := &file_mehler_v1_geometry_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TestingDesign) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TestingDesign) ProtoMessage() {}
+
+func (x *TestingDesign) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_geometry_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TestingDesign.ProtoReflect.Descriptor instead.
+func (*TestingDesign) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_geometry_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *TestingDesign) GetMedianExcess() float32 {
+	if x != nil {
+		return x.MedianExcess
+	}
+	return 0
+}
+
+func (x *TestingDesign) GetExamples() uint64 {
+	if x != nil {
+		return x.Examples
+	}
+	return 0
+}
+
 var File_mehler_v1_geometry_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_geometry_proto_rawDesc = "" +
 	"\n" +
-	"\x18mehler/v1/geometry.proto\x12\tmehler.v1\"\r\n" +
-	"\vSurfaceArea\"\x0e\n" +
-	"\fShellDensity\"\x0e\n" +
-	"\fCrossSection\"\t\n" +
-	"\aHermite\"\x0e\n" +
-	"\fWeakLearningB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
+	"\x18mehler/v1/geometry.proto\x12\tmehler.v1\x1a\x15mehler/v1/shape.proto\"A\n" +
+	"\vSurfaceArea\x12#\n" +
+	"\n" +
+	"resolution\x18\x01 \x01(\x01H\x00R\n" +
+	"resolution\x88\x01\x01B\r\n" +
+	"\v_resolution\"\xa0\x01\n" +
+	"\fShellDensity\x12\x16\n" +
+	"\x06radius\x18\x01 \x03(\x01R\x06radius\x12\x1a\n" +
+	"\bquantile\x18\x02 \x03(\x01R\bquantile\x12\x19\n" +
+	"\x05kappa\x18\x03 \x01(\x01H\x00R\x05kappa\x88\x01\x01\x12&\n" +
+	"\finner_radius\x18\x04 \x01(\x01H\x01R\vinnerRadius\x88\x01\x01B\b\n" +
+	"\x06_kappaB\x0f\n" +
+	"\r_inner_radius\"\xd1\x01\n" +
+	"\fCrossSection\x12&\n" +
+	"\fsubspace_dim\x18\x01 \x01(\x04H\x00R\vsubspaceDim\x88\x01\x01\x12\x1b\n" +
+	"\x06radius\x18\x02 \x01(\x01H\x01R\x06radius\x88\x01\x01\x12\x16\n" +
+	"\x06within\x18\x03 \x03(\x01R\x06within\x12\x17\n" +
+	"\x04bins\x18\x04 \x01(\x04H\x02R\x04bins\x88\x01\x01\x12\x1b\n" +
+	"\x06points\x18\x05 \x01(\x04H\x03R\x06points\x88\x01\x01B\x0f\n" +
+	"\r_subspace_dimB\t\n" +
+	"\a_radiusB\a\n" +
+	"\x05_binsB\t\n" +
+	"\a_points\"Q\n" +
+	"\aHermite\x12 \n" +
+	"\tmax_level\x18\x01 \x01(\x04H\x00R\bmaxLevel\x88\x01\x01\x12\x16\n" +
+	"\x06vector\x18\x02 \x01(\bR\x06vectorB\f\n" +
+	"\n" +
+	"_max_level\"<\n" +
+	"\fWeakLearning\x12\x1f\n" +
+	"\bexamples\x18\x01 \x01(\x04H\x00R\bexamples\x88\x01\x01B\v\n" +
+	"\t_examples\"\xd4\x03\n" +
+	"\fGeometryPlan\x12&\n" +
+	"\x05scene\x18\x01 \x01(\v2\x10.mehler.v1.SceneR\x05scene\x12&\n" +
+	"\x0funits_per_block\x18\x02 \x01(\x04R\runitsPerBlock\x12\x16\n" +
+	"\x06biases\x18\x03 \x03(\x01R\x06biases\x12\x16\n" +
+	"\x06shifts\x18\x04 \x01(\rR\x06shifts\x12+\n" +
+	"\x04area\x18\x05 \x01(\v2\x15.mehler.v1.AreaDesignH\x00R\x04area\x120\n" +
+	"\x06shells\x18\x06 \x01(\v2\x16.mehler.v1.ShellDesignH\x00R\x06shells\x126\n" +
+	"\bsections\x18\a \x01(\v2\x18.mehler.v1.SectionDesignH\x00R\bsections\x124\n" +
+	"\ahermite\x18\b \x01(\v2\x18.mehler.v1.HermiteDesignH\x00R\ahermite\x127\n" +
+	"\btraining\x18\t \x01(\v2\x19.mehler.v1.TrainingDesignH\x00R\btraining\x124\n" +
+	"\atesting\x18\n" +
+	" \x01(\v2\x18.mehler.v1.TestingDesignH\x00R\atestingB\b\n" +
+	"\x06design\"Y\n" +
+	"\n" +
+	"AreaDesign\x12\x1f\n" +
+	"\vgrid_points\x18\x01 \x01(\rR\n" +
+	"gridPoints\x12*\n" +
+	"\x11log2_mode_density\x18\x02 \x01(\x01R\x0flog2ModeDensity\"Z\n" +
+	"\vShellDesign\x12\x14\n" +
+	"\x05radii\x18\x01 \x03(\x01R\x05radii\x12\x14\n" +
+	"\x05kappa\x18\x02 \x01(\x01R\x05kappa\x12\x1f\n" +
+	"\vinner_radii\x18\x03 \x03(\x01R\n" +
+	"innerRadii\"\x88\x02\n" +
+	"\rSectionDesign\x12!\n" +
+	"\fsubspace_dim\x18\x01 \x01(\x04R\vsubspaceDim\x12\x16\n" +
+	"\x06radius\x18\x02 \x01(\x01R\x06radius\x12\x16\n" +
+	"\x06points\x18\x03 \x01(\rR\x06points\x12\x1a\n" +
+	"\bsections\x18\x04 \x01(\rR\bsections\x12\x12\n" +
+	"\x04bins\x18\x05 \x01(\rR\x04bins\x12\x16\n" +
+	"\x06within\x18\x06 \x03(\x01R\x06within\x12-\n" +
+	"\x06counts\x18\a \x03(\v2\x15.mehler.v1.CountRangeR\x06counts\x12-\n" +
+	"\x05known\x18\b \x03(\v2\x17.mehler.v1.KnownDensityR\x05known\"M\n" +
+	"\fKnownDensity\x12\x19\n" +
+	"\x05exact\x18\x01 \x01(\x01H\x00R\x05exact\x88\x01\x01\x12\x18\n" +
+	"\acertain\x18\x02 \x01(\bR\acertainB\b\n" +
+	"\x06_exact\"\x8c\x01\n" +
+	"\n" +
+	"CountRange\x12#\n" +
+	"\rpossible_from\x18\x01 \x01(\rR\fpossibleFrom\x12\x1b\n" +
+	"\tsure_from\x18\x02 \x01(\rR\bsureFrom\x12\x19\n" +
+	"\bsure_end\x18\x03 \x01(\rR\asureEnd\x12!\n" +
+	"\fpossible_end\x18\x04 \x01(\rR\vpossibleEnd\"\xc1\x02\n" +
+	"\rHermiteDesign\x12.\n" +
+	"\x03way\x18\x01 \x01(\x0e2\x1c.mehler.v1.HermiteDesign.WayR\x03way\x12\x1b\n" +
+	"\tmax_level\x18\x02 \x01(\rR\bmaxLevel\x12\x14\n" +
+	"\x05tiles\x18\x03 \x01(\rR\x05tiles\x12\x1f\n" +
+	"\vlag_weights\x18\x04 \x03(\x01R\n" +
+	"lagWeights\x12!\n" +
+	"\flevel_biases\x18\x05 \x03(\x01R\vlevelBiases\x12&\n" +
+	"\x05frame\x18\x06 \x01(\v2\x10.mehler.v1.FrameR\x05frame\"a\n" +
+	"\x03Way\x12\x13\n" +
+	"\x0fWAY_UNSPECIFIED\x10\x00\x12\x14\n" +
+	"\x10WAY_COEFFICIENTS\x10\x01\x12\x0e\n" +
+	"\n" +
+	"WAY_ORBITS\x10\x02\x12\x0f\n" +
+	"\vWAY_MOMENTS\x10\x03\x12\x0e\n" +
+	"\n" +
+	"WAY_CURVES\x10\x04\"&\n" +
+	"\x0eTrainingDesign\x12\x14\n" +
+	"\x05tiles\x18\x01 \x01(\rR\x05tiles\"P\n" +
+	"\rTestingDesign\x12#\n" +
+	"\rmedian_excess\x18\x01 \x01(\x02R\fmedianExcess\x12\x1a\n" +
+	"\bexamples\x18\x02 \x01(\x04R\bexamplesB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
 
 var (
 	file_mehler_v1_geometry_proto_rawDescOnce sync.Once
@@ -224,20 +1201,44 @@ func file_mehler_v1_geometry_proto_rawDescGZIP() []byte {
 	return file_mehler_v1_geometry_proto_rawDescData
 }
 
-var file_mehler_v1_geometry_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_mehler_v1_geometry_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_mehler_v1_geometry_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_mehler_v1_geometry_proto_goTypes = []any{
-	(*SurfaceArea)(nil),  // 0: mehler.v1.SurfaceArea
-	(*ShellDensity)(nil), // 1: mehler.v1.ShellDensity
-	(*CrossSection)(nil), // 2: mehler.v1.CrossSection
-	(*Hermite)(nil),      // 3: mehler.v1.Hermite
-	(*WeakLearning)(nil), // 4: mehler.v1.WeakLearning
+	(HermiteDesign_Way)(0), // 0: mehler.v1.HermiteDesign.Way
+	(*SurfaceArea)(nil),    // 1: mehler.v1.SurfaceArea
+	(*ShellDensity)(nil),   // 2: mehler.v1.ShellDensity
+	(*CrossSection)(nil),   // 3: mehler.v1.CrossSection
+	(*Hermite)(nil),        // 4: mehler.v1.Hermite
+	(*WeakLearning)(nil),   // 5: mehler.v1.WeakLearning
+	(*GeometryPlan)(nil),   // 6: mehler.v1.GeometryPlan
+	(*AreaDesign)(nil),     // 7: mehler.v1.AreaDesign
+	(*ShellDesign)(nil),    // 8: mehler.v1.ShellDesign
+	(*SectionDesign)(nil),  // 9: mehler.v1.SectionDesign
+	(*KnownDensity)(nil),   // 10: mehler.v1.KnownDensity
+	(*CountRange)(nil),     // 11: mehler.v1.CountRange
+	(*HermiteDesign)(nil),  // 12: mehler.v1.HermiteDesign
+	(*TrainingDesign)(nil), // 13: mehler.v1.TrainingDesign
+	(*TestingDesign)(nil),  // 14: mehler.v1.TestingDesign
+	(*Scene)(nil),          // 15: mehler.v1.Scene
+	(*Frame)(nil),          // 16: mehler.v1.Frame
 }
 var file_mehler_v1_geometry_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	15, // 0: mehler.v1.GeometryPlan.scene:type_name -> mehler.v1.Scene
+	7,  // 1: mehler.v1.GeometryPlan.area:type_name -> mehler.v1.AreaDesign
+	8,  // 2: mehler.v1.GeometryPlan.shells:type_name -> mehler.v1.ShellDesign
+	9,  // 3: mehler.v1.GeometryPlan.sections:type_name -> mehler.v1.SectionDesign
+	12, // 4: mehler.v1.GeometryPlan.hermite:type_name -> mehler.v1.HermiteDesign
+	13, // 5: mehler.v1.GeometryPlan.training:type_name -> mehler.v1.TrainingDesign
+	14, // 6: mehler.v1.GeometryPlan.testing:type_name -> mehler.v1.TestingDesign
+	11, // 7: mehler.v1.SectionDesign.counts:type_name -> mehler.v1.CountRange
+	10, // 8: mehler.v1.SectionDesign.known:type_name -> mehler.v1.KnownDensity
+	0,  // 9: mehler.v1.HermiteDesign.way:type_name -> mehler.v1.HermiteDesign.Way
+	16, // 10: mehler.v1.HermiteDesign.frame:type_name -> mehler.v1.Frame
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_geometry_proto_init() }
@@ -245,18 +1246,34 @@ func file_mehler_v1_geometry_proto_init() {
 	if File_mehler_v1_geometry_proto != nil {
 		return
 	}
+	file_mehler_v1_shape_proto_init()
+	file_mehler_v1_geometry_proto_msgTypes[0].OneofWrappers = []any{}
+	file_mehler_v1_geometry_proto_msgTypes[1].OneofWrappers = []any{}
+	file_mehler_v1_geometry_proto_msgTypes[2].OneofWrappers = []any{}
+	file_mehler_v1_geometry_proto_msgTypes[3].OneofWrappers = []any{}
+	file_mehler_v1_geometry_proto_msgTypes[4].OneofWrappers = []any{}
+	file_mehler_v1_geometry_proto_msgTypes[5].OneofWrappers = []any{
+		(*GeometryPlan_Area)(nil),
+		(*GeometryPlan_Shells)(nil),
+		(*GeometryPlan_Sections)(nil),
+		(*GeometryPlan_Hermite)(nil),
+		(*GeometryPlan_Training)(nil),
+		(*GeometryPlan_Testing)(nil),
+	}
+	file_mehler_v1_geometry_proto_msgTypes[9].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mehler_v1_geometry_proto_rawDesc), len(file_mehler_v1_geometry_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   5,
+			NumEnums:      1,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_mehler_v1_geometry_proto_goTypes,
 		DependencyIndexes: file_mehler_v1_geometry_proto_depIdxs,
+		EnumInfos:         file_mehler_v1_geometry_proto_enumTypes,
 		MessageInfos:      file_mehler_v1_geometry_proto_msgTypes,
 	}.Build()
 	File_mehler_v1_geometry_proto = out.File

@@ -1,0 +1,169 @@
+package geometry
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/mehler-mc/mehler/internal/sets"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// productOf returns the facets of a set, or of its complement, if they bound independent projections.
+func productOf(shape *pb.Shape) *pb.Facets {
+	inner, _ := sets.Uncomplemented(shape)
+	if f := inner.GetFacets(); f != nil && sets.Independent(f) {
+		return f
+	}
+	return nil
+}
+
+func normalMass(lower, upper float64) float64 {
+	if lower > 0 {
+		lower, upper = -upper, -lower
+	}
+	return distuv.UnitNormal.CDF(upper) - distuv.UnitNormal.CDF(lower)
+}
+
+// logChiDensity is the logarithm of the density of a Gaussian point's length.
+func logChiDensity(dim uint64, r float64) float64 {
+	return distuv.ChiSquared{K: float64(dim)}.LogProb(r*r) + math.Log(2*r)
+}
+
+// squaredChiQuantile inverts the distribution of a Gaussian point's squared length.
+func squaredChiQuantile(dim uint64, p float64) float64 {
+	return 2 * mathext.GammaIncRegInv(float64(dim)/2, p)
+}
+
+func exactArea(shape *pb.Shape) *float64 {
+	if inner, _ := sets.Uncomplemented(shape); inner.GetNormBall().GetP() == 2 {
+		return new(math.Exp(logChiDensity(inner.GetNormBall().Dim, min(inner.GetNormBall().Radius, 1e100))))
+	}
+	f := productOf(shape)
+	if f == nil {
+		return nil
+	}
+	// A facet counts in full under parity, and otherwise where the other bounds hold.
+	area, measure := 0.0, 1.0
+	for i := range int(f.Normals.Count) {
+		lower, upper := sets.Bounds(f, i)
+		mass := normalMass(lower, upper)
+		if f.Parity {
+			mass = 1
+		}
+		area, measure = area*mass+measure*(distuv.UnitNormal.Prob(lower)+distuv.UnitNormal.Prob(upper)), measure*mass
+	}
+	return &area
+}
+
+// exactDensity knows the density of a ball, a slab or a halfspace on a sphere.
+func exactDensity(shape *pb.Shape, dim uint64, radius float64) *float64 {
+	// below is the share of the sphere whose projection on a unit vector is at most t.
+	below := func(t float64) float64 {
+		if math.Abs(t) >= radius {
+			return max(0, math.Copysign(1, t))
+		}
+		if dim == 1 {
+			return 0.5
+		}
+		return (1 + math.Copysign(mathext.RegIncBeta(0.5, float64(dim-1)/2, t*t/(radius*radius)), t)) / 2
+	}
+	inner, outside := sets.Uncomplemented(shape)
+	var density float64
+	switch f := inner.GetFacets(); {
+	case inner.GetNormBall().GetP() == 2:
+		if radius <= inner.GetNormBall().Radius {
+			density = 1
+		}
+	case f.GetNormals().GetCount() == 1:
+		lower, upper := sets.Bounds(f, 0)
+		density = below(upper) - below(lower)
+	default:
+		return nil
+	}
+	if outside {
+		density = 1 - density
+	}
+	return &density
+}
+
+// innerRadius is that of the largest ball about the origin that a set plainly contains.
+func innerRadius(shape *pb.Shape) float64 {
+	radius := math.Inf(1)
+	switch kind := shape.Kind.(type) {
+	case *pb.Shape_Facets:
+		for i := range int(kind.Facets.Normals.Count) {
+			lower, upper := sets.Bounds(kind.Facets, i)
+			radius = min(radius, upper, -lower)
+		}
+	case *pb.Shape_NormBall:
+		ball := kind.NormBall
+		radius = ball.Radius * math.Pow(float64(ball.Dim), min(0, 0.5-1/ball.P))
+	case *pb.Shape_Intersection:
+		for _, part := range sets.Parts(shape) {
+			radius = min(radius, innerRadius(part))
+		}
+	default:
+		return 0
+	}
+	return max(0, radius)
+}
+
+// exactWeights knows the Hermite weights of a product of intervals: their generating function is a product too.
+func exactWeights(shape *pb.Shape, maxLevel int) []*float64 {
+	exact := make([]*float64, maxLevel+1)
+	if measure := sets.ExactMeasure(shape); measure != nil {
+		exact[0] = new(1 - 4**measure*(1-*measure))
+	}
+	f := productOf(shape)
+	if f == nil {
+		return exact
+	}
+	product := make([]float64, maxLevel+1)
+	if product[0] = 4; f.Parity {
+		product[0] = 1
+	}
+	var factor []float64
+	var last [2]float64
+	for i := range int(f.Normals.Count) {
+		if lower, upper := sets.Bounds(f, i); factor == nil || last != [2]float64{lower, upper} {
+			factor, last = intervalWeights(lower, upper, f.Parity, maxLevel), [2]float64{lower, upper}
+		}
+		for level := maxLevel; level >= 0; level-- {
+			product[level] *= factor[0]
+			for k := 1; k <= level; k++ {
+				product[level] += factor[k] * product[level-k]
+			}
+		}
+	}
+	for level := 1; level <= maxLevel; level++ {
+		exact[level] = &product[level]
+	}
+	return exact
+}
+
+// intervalWeights are the squared coefficients of an interval's indicator, which is 0 or 1, or if signed ±1.
+// For k > 0 an antiderivative of h[k]·φ is −h[k−1]·φ/√k.
+func intervalWeights(lower, upper float64, signed bool, maxLevel int) []float64 {
+	coefficients := make([]float64, maxLevel+1)
+	coefficients[0] = normalMass(lower, upper)
+	for side, t := range []float64{lower, upper} {
+		previous, current := 0.0, float64(1-2*side)*distuv.UnitNormal.Prob(t)
+		for k := 1; k <= maxLevel && math.Abs(t) < 40; k++ {
+			root := math.Sqrt(float64(k))
+			coefficients[k] += current / root
+			previous, current = current, (t*current-math.Sqrt(float64(k-1))*previous)/root
+		}
+	}
+	if signed {
+		coefficients[0] -= 0.5
+	}
+	for k, c := range coefficients {
+		if signed {
+			c *= 2
+		}
+		coefficients[k] = c * c
+	}
+	return coefficients
+}

@@ -1,0 +1,101 @@
+package geometry_test
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/mehler-mc/mehler/internal/jobtest"
+)
+
+var hermites = []func(x float64) float64{
+	func(float64) float64 { return 1 },
+	func(x float64) float64 { return x },
+	func(x float64) float64 { return (x*x - 1) / math.Sqrt2 },
+	func(x float64) float64 { return (x*x*x - 3*x) / math.Sqrt(6) },
+	func(x float64) float64 { return (x*x*x*x - 6*x*x + 3) / math.Sqrt(24) },
+}
+
+// boxWeights multiplies out the squared coefficients of count intervals, which it finds by quadrature.
+func boxWeights(count int, lower, upper float64) []float64 {
+	var factor []float64
+	for _, h := range hermites {
+		factor = append(factor, math.Pow(integral(lower, upper, func(x float64) float64 { return h(x) * density(x) }), 2))
+	}
+	weights := []float64{4, 0, 0, 0, 0}
+	for range count {
+		next := make([]float64, len(weights))
+		for i, weight := range weights {
+			for j := range len(weights) - i {
+				next[i+j] += weight * factor[j]
+			}
+		}
+		weights = next
+	}
+	weights[0] = math.Pow(math.Sqrt(weights[0])-1, 2)
+	return weights
+}
+
+func expectWeights(t *testing.T, job, way string, weights []float64, target float64) {
+	t.Helper()
+	job += fmt.Sprintf("\nhermite: {max_level: %d}\nstop: {std_error: %v}", len(weights)-1, target)
+	j := jobtest.Job(t, job)
+	plan, err := j.Estimator.Plan(j.Points[0].Spec, nil)
+	if jobtest.Must(t, err); !strings.Contains(plan.Summary[0], way) {
+		t.Errorf("the plan is %q, and the test is for %q", plan.Summary, way)
+	}
+	result := jobtest.Run(t, job)
+	for level, weight := range weights {
+		at := fmt.Sprint("level=", level)
+		if weight < 1e-20 {
+			weight = 0
+		}
+		result.Expect(weight, "weight", at)
+		if exact := result.Estimate("weight", at).Exact; exact != nil && math.Abs(*exact-weight) > 1e-6 {
+			t.Errorf("the closed form at %s is %v, not %v", at, *exact, weight)
+		}
+	}
+}
+
+func TestEveryWayWeighsBoxes(t *testing.T) {
+	for _, lower := range []float64{-2.2, -1.6} {
+		box := fmt.Sprintf("set: {box: {lower: %v, upper: 2.2}}\ndim: ", lower)
+		expectWeights(t, box+"12", "exchangeable", boxWeights(12, lower, 2.2), 1e-3)
+		expectWeights(t, box+"2", "exchangeable", boxWeights(2, lower, 2.2), 1e-3)
+		expectWeights(t, box+"40", "exchangeable", boxWeights(40, lower, 2.2)[:3], 1e-3)
+		expectWeights(t, turnedBox(5, 7, lower, 2.2).job(""), "coefficients", boxWeights(5, lower, 2.2), 1e-3)
+		expectWeights(t, turnedBox(5, 7, lower, 2.2).job(""), "coefficients", boxWeights(5, lower, 2.2)[:4], 1e-3)
+		expectWeights(t, turnedBox(16, 16, lower, 2.2).job(""), "points from", boxWeights(16, lower, 2.2)[:3], 1e-3)
+	}
+	expectWeights(t, turnedBox(130, 130, -2.5, 3).job(""), "correlations", boxWeights(130, -2.5, 3)[:4], 0.02)
+}
+
+func TestWeightsOfABall(t *testing.T) {
+	const dim, bound = 30.0, 27.0
+	chi := distuv.ChiSquared{K: dim}
+	weight := func(h func(centred float64) float64) float64 {
+		square := integral(0, 200, func(s float64) float64 { return h(s-dim) * h(s-dim) * chi.Prob(s) })
+		return math.Pow(2*integral(0, bound, func(s float64) float64 { return h(s-dim) * chi.Prob(s) }), 2) / square
+	}
+	weights := []float64{
+		math.Pow(2*chi.CDF(bound)-1, 2), 0, weight(func(c float64) float64 { return c }), 0,
+		weight(func(c float64) float64 { return c*c - 4*c - 2*dim }),
+	}
+	ball := fmt.Sprintf("{ball: {radius: %v}}", math.Sqrt(bound))
+	expectWeights(t, "dim: 30\nset: "+ball, "coefficients", weights, 1e-3)
+	// Three coordinates are now kept, and share the weight with the length of the rest.
+	expectWeights(t, "dim: 30\nset: {intersection: ["+ball+", {expr: 'x[1]^3 + x[2] + sin(x[3]) < 1e9'}]}", "coefficients", weights, 1e-3)
+}
+
+func TestLevelOneVector(t *testing.T) {
+	result := jobtest.Run(t, "set: {halfspace: {normal: [3, 0, -4], threshold: 5}}\nhermite: {max_level: 1, vector: true}")
+	for i, entry := range []float64{0.6, 0, -0.8} {
+		result.Expect(-2*density(1)*entry, "coefficient", fmt.Sprint("variable=", i+1))
+	}
+	result = jobtest.Run(t, "gaussian: {mean: [1, 0], sigma: [2, 1]}\nset: {halfspace: {threshold: 3}}\nhermite: {vector: true}")
+	result.Expect(4*density(1)*density(1), "weight", "level=1")
+	result.Expect(-4*density(1), "coefficient", "variable=1")
+}

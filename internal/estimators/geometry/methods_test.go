@@ -1,0 +1,142 @@
+package geometry_test
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/stat/distuv"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/mehler-mc/mehler/internal/estimators/geometry"
+	"github.com/mehler-mc/mehler/internal/job"
+	"github.com/mehler-mc/mehler/internal/jobtest"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// slabTruths has, for each estimator, its fields, one estimate, and that estimate's truth for a slab in 11 dimensions.
+var slabTruths = []struct {
+	fields, name, difference string
+	at                       []string
+	truth                    func(halfWidth float64) float64
+}{
+	{"surface_area: {}", "surface_area", "difference", nil, func(w float64) float64 { return 2 * density(w) }},
+	{"shell_density: {radius: 4}", "density", "difference", nil, onSphere},
+	{"cross_section: {radius: 4, subspace_dim: 3, points: 64}", "density_mean", "difference", nil, onSphere},
+	{"cross_section: {radius: 4, within: [0, 0.9]}", "within", "within_difference", nil, func(w float64) float64 { return slabSections(11, w, 4, 0.9) }},
+	{"hermite: {}", "weight", "difference", []string{"level=2"}, func(w float64) float64 { return 8 * math.Pow(w*density(w), 2) }},
+	{"weak_learning: {examples: 64}", "accuracy", "difference", []string{"hypothesis=full"}, func(w float64) float64 { return math.Erf(w / math.Sqrt2) }},
+}
+
+func onSphere(halfWidth float64) float64 {
+	return distuv.Beta{Alpha: 0.5, Beta: 5}.CDF(halfWidth * halfWidth / 16)
+}
+
+func TestDifferencesArePaired(t *testing.T) {
+	const sets = "dim: 11\nbaseline: b\nsets: {a: {slab: {half_width: 1.51}}, b: {slab: {half_width: 1.5}}, same: {slab: {half_width: 1.5}}}\n"
+	for _, c := range slabTruths {
+		result, at := jobtest.Run(t, sets+c.fields), append([]string{"set=a"}, c.at...)
+		result.Expect(c.truth(1.51)-c.truth(1.5), c.difference, at...)
+		paired, alone := result.Estimate(c.difference, at...).StdError, result.Estimate(c.name, at...).StdError
+		if paired*paired > 2*alone*alone/10 {
+			t.Errorf("%s: the difference has error %v, and a set alone %v", c.fields, paired, alone)
+		}
+		if e := result.Estimate(c.difference, append([]string{"set=same"}, c.at...)...); e.Value != 0 || e.StdError != 0 {
+			t.Errorf("%s: a set differs from itself by %v", c.fields, e)
+		}
+	}
+}
+
+func TestIntervalsCover(t *testing.T) {
+	const seeds = 100
+	check := func(job string, truth float64, find func(jobtest.Result) *pb.Estimate) {
+		covered := 0.0
+		for seed := range seeds {
+			e := find(jobtest.Run(t, fmt.Sprintf("%s\nseed: %d\nstop: {std_error: 0.01}", job, seed)))
+			covered += one(e.Low <= truth && truth <= e.High) / seeds
+		}
+		if covered < 0.95-3*math.Sqrt(0.05*0.95/seeds) {
+			t.Errorf("%s: the intervals cover %.0f%%", job, 100*covered)
+		}
+	}
+	for _, c := range slabTruths {
+		for _, halfWidth := range []float64{1, 3.7} {
+			if c.name == "weight" { // its units are long
+				continue
+			}
+			job := fmt.Sprintf("dim: 11\nset: {slab: {half_width: %v}}\n%s", halfWidth, c.fields)
+			check(job, c.truth(halfWidth), func(r jobtest.Result) *pb.Estimate { return r.Estimate(c.name, c.at...) })
+		}
+	}
+	check("dim: 3\nset: {slab: {half_width: 1}}\nshell_density: {radius: 4, kappa: 0.1}", (1/0.9-1)*10*4,
+		func(r jobtest.Result) *pb.Estimate { return r.Estimate("general_ratio") })
+	// A weight of 0 has the most skewed units.
+	check("dim: 3\nset: {halfspace: {}}\nhermite: {}", 0, func(r jobtest.Result) *pb.Estimate { return r.Estimate("weight", "level=2") })
+}
+
+func TestConstantSets(t *testing.T) {
+	for full, width := range []string{"0", ".inf"} {
+		set := "dim: 20\nset: {cube: {half_width: " + width + "}}\n"
+		jobtest.Run(t, set+"shell_density: {radius: 3, kappa: 0.1}").Expect(float64(full), "density")
+		jobtest.Run(t, set+"cross_section: {}").Expect(float64(full), "density_mean")
+		jobtest.Run(t, set+"cross_section: {subspace_dim: 4, within: [1, 1]}").Expect(float64(full), "within")
+		weights := jobtest.Run(t, set+"hermite: {vector: true}")
+		weights.Expect(1, "weight", "level=0")
+		weights.Expect(0, "weight", "level=2")
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	const cube = "dim: 10\nset: {cube: {measure: 0.5}}\n"
+	for job, words := range map[string]string{
+		cube + "surface_area: {resolution: 0}":                                              "surface_area.resolution",
+		cube + "surface_area: {}\ngaussian: {sigma: 2}":                                     "gaussian",
+		cube + "surface_area: {}\nstop: {std_error: 1e-9}":                                  "std_error",
+		"dim: 3\nset: {expr: 'sin(x[1]) < x[2]'}\nsurface_area: {}":                         "surface_area.resolution membership",
+		"dim: 3\nset: {slab: {half_width: 1e-8}}\nsurface_area: {}":                         "set thin",
+		cube + "shell_density: {radius: [1, -1]}":                                           "shell_density.radius",
+		cube + "shell_density: {radius: [1, 1]}":                                            "shell_density.radius twice",
+		cube + "shell_density: {radius: 1, quantile: 0.5}":                                  "shell_density.quantile",
+		cube + "shell_density: {quantile: 1}":                                               "shell_density.quantile",
+		cube + "shell_density: {kappa: 1}":                                                  "shell_density.kappa",
+		cube + "shell_density: {inner_radius: 1}":                                           "shell_density.inner_radius kappa",
+		cube + "cross_section: {subspace_dim: 11}":                                          "cross_section.subspace_dim",
+		cube + "cross_section: {within: 0.5}":                                               "cross_section.within two",
+		cube + "cross_section: {within: [0.5, 0.1]}":                                        "cross_section.within",
+		cube + "cross_section: {radius: .inf}":                                              "cross_section.radius",
+		cube + "cross_section: {points: 0}":                                                 "cross_section.points",
+		cube + "cross_section: {bins: 1000}":                                                "cross_section.bins",
+		cube + "hermite: {max_level: 9}":                                                    "hermite.max_level",
+		"dim: 1e5\nset: {cube: {measure: 0.5}}\nhermite: {vector: true}":                    "hermite.vector",
+		"dim: 1e7\nset: {cube: {measure: 0.5}}\nshell_density: {}":                          "dim",
+		"dim: 1e5\nset: {cube: {measure: 0.5}}\nweak_learning: {examples: 1000}":            "weak_learning.examples",
+		"dim: 1e5\nset: {cube: {measure: 0.5}}\ncross_section: {subspace_dim: 5e4}":         "cross_section.subspace_dim",
+		"dim: 99\nset: {random_slabs: {count: 99, half_width: 3}}\nhermite: {max_level: 6}": "hermite.max_level coefficients",
+	} {
+		jobtest.Refuses(t, job, strings.Fields(words)...)
+	}
+}
+
+func TestProofsRun(t *testing.T) {
+	for _, m := range geometry.Methods {
+		for _, spec := range m.Traits().Proofs {
+			j, err := job.New(spec)
+			jobtest.Must(t, err)
+			plan, err := j.Plan(t.Context(), j.Points[0], nil)
+			jobtest.Must(t, err)
+			newRunner, err := m.Prepare(plan)
+			jobtest.Must(t, err)
+			// A block must not depend on what its runner did before.
+			used := newRunner()
+			_, err = used(1)
+			jobtest.Must(t, err)
+			first, err := used(0)
+			jobtest.Must(t, err)
+			second, err := newRunner()(0)
+			if jobtest.Must(t, err); !proto.Equal(first, second) || plan.BlockSeconds > 0.01 {
+				t.Errorf("%v: a block of %v s depends on the one before, or is too long for a proof", spec, plan.BlockSeconds)
+			}
+		}
+	}
+}

@@ -1,0 +1,191 @@
+// Package probe finds where random lines, planes and subspaces through the origin meet the sets of a scene.
+//
+// Drawing and projecting a vector is the costly step, so the vectors of a tile are used many times: each is paired
+// with those a few columns further on. Every pair is Gaussian, and the tile is the independent unit.
+package probe
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/rng"
+	"github.com/mehler-mc/mehler/internal/sets"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Width is the number of vectors in a tile, and of lines or planes in a mask.
+const Width = sets.TileWidth
+
+type columns = kernel.Columns
+
+// Space is a scene with what all threads share.
+type Space struct {
+	*pb.Scene
+	*sets.Labeller
+}
+
+// NewSpace takes a scene that sets.CostOfLabelling accepts.
+func NewSpace(scene *pb.Scene) Space { return Space{scene, sets.NewLabeller(scene)} }
+
+// Dropped is the number of dimensions that no shape has a direction in.
+func (s Space) Dropped() int { return int(s.Dim - s.Rank) }
+
+// bundle is a tile of Gaussian vectors, each x with a partner z. It belongs to one thread.
+type bundle struct {
+	Space
+	// Vectors are the tile's own. The point tile is where their combinations are placed.
+	Vectors, point    *sets.Tile
+	ring, coordinates kernel.Ring
+	ones              []float32
+	// afterDraw are the steps that the sets need once for each tile.
+	afterDraw []func()
+	shift     int
+
+	// In the dropped dimensions only each pair's own law matters. So a vector keeps its length there,
+	// and a Gaussian part of that, which stands for its component along whichever vector it partners.
+	restLengths, restSquares, along doubled
+	// squares are |x|², dots are x·z, and restDots the part of those in the dropped dimensions.
+	squares        doubled
+	dots, restDots columns
+	// measured tells whether lengths are needed.
+	measured bool
+}
+
+// doubled has each column's number twice, so that the partners' numbers are a window.
+type doubled [2 * Width]float32
+
+func (d *doubled) own() *columns { return (*columns)(d[:]) }
+
+func (d *doubled) repeat() { copy(d[Width:], d[:Width]) }
+
+func newBundle(space Space, measured bool) *bundle {
+	b := &bundle{Space: space, Vectors: space.NewTile(), point: space.NewTile(), measured: measured}
+	b.ring = kernel.NewRing(len(b.Vectors.Rows()) / Width)
+	b.coordinates, b.ones = b.ring.Slice(0, int(space.Rank)), slices.Repeat([]float32{1}, b.ring.Rows())
+	return b
+}
+
+// Draw takes fresh vectors.
+func (b *bundle) Draw(stream *rng.Stream) {
+	stream.Normals(b.Vectors.Coordinates)
+	b.Vectors.Project()
+	b.ring.Fill(b.Vectors.Rows(), b.ones)
+	if b.measured {
+		b.measure(stream)
+	}
+	for _, step := range b.afterDraw {
+		step()
+	}
+}
+
+func (b *bundle) measure(stream *rng.Stream) {
+	if dropped := b.Dropped(); dropped > 0 {
+		stream.Normals(b.along[:Width])
+		stream.CentredChiSquares(b.restSquares[:Width], dropped-1)
+		for c, along := range b.along.own() {
+			b.restSquares[c] = max(0, b.restSquares[c]+float32(dropped-1)) + float32(along*along)
+		}
+		kernel.Apply(kernel.OpSqrt, b.restLengths[:Width], b.restSquares[:])
+		b.along.repeat()
+		b.restSquares.repeat()
+	}
+	b.squares = b.restSquares
+	b.coordinates.AddDots(b.squares.own(), b.ones, 0)
+	b.squares.repeat()
+}
+
+// pair chooses the partners. With no shift each vector is its own.
+func (b *bundle) pair(shift int) {
+	switch b.shift = shift; {
+	case !b.measured:
+	case shift == 0:
+		b.dots, b.restDots = *b.squares.own(), *b.restSquares.own()
+	default:
+		kernel.Combine(kernel.OpMultiply, b.restDots[:], b.restLengths[:], b.along[shift:])
+		b.dots = b.restDots
+		b.coordinates.AddDots(&b.dots, b.ones, shift)
+	}
+}
+
+func (b *bundle) ringOf(d *pb.Directions) kernel.Ring { return b.ring.Slice(b.RowsOf(d)) }
+
+// readsLength tells whether a leaf depends on all of a point's coordinates.
+func readsLength(leaf *pb.Shape) bool {
+	return leaf.GetNormBall() != nil || leaf.GetQuadratic().GetRadial() != 0
+}
+
+// rowsRead lists the ranges of a tile's rows that a leaf reads.
+func (s Space) rowsRead(leaf *pb.Shape) (ranges [][2]int) {
+	if readsLength(leaf) {
+		ranges = append(ranges, [2]int{0, int(s.Rank)})
+	}
+	if d := sets.DirectionsOf(leaf); d != nil && (d.Kind != nil || ranges == nil) {
+		first, end := s.RowsOf(d)
+		ranges = append(ranges, [2]int{first, end})
+	}
+	return ranges
+}
+
+// placer returns the function that writes as much of the points p·x + q·z into the point tile as a leaf reads.
+func (b *bundle) placer(leaf *pb.Shape) func(p, q *columns) {
+	ranges, rest := b.rowsRead(leaf), readsLength(leaf) && b.Dropped() > 0
+	b.measured = b.measured || rest
+	return func(p, q *columns) {
+		for _, rows := range ranges {
+			b.ring.Slice(rows[0], rows[1]).Mix(b.point.Rows()[rows[0]*Width:], p, q, b.shift)
+		}
+		for c := 0; rest && c < Width; c++ {
+			p, q := float64(p[c]), float64(q[c])
+			square := float64(p*p*float64(b.restSquares[c])) + float64(2*p*q*float64(b.restDots[c])) + float64(q*q*float64(b.restSquares[c+b.shift]))
+			b.point.Excess[c] = float32(square - float64(b.Dropped()))
+		}
+	}
+}
+
+func filled(x float32) (row columns) {
+	for c := range row {
+		row[c] = x
+	}
+	return row
+}
+
+func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
+
+func narrow(values []float64) []float32 {
+	short := make([]float32, len(values))
+	for i, x := range values {
+		short[i] = float32(x)
+	}
+	return short
+}
+
+// test writes masks of the points that are inside.
+type test func(masks []uint64) error
+
+// combined builds the test of a shape from those of its leaves.
+func combined(shape *pb.Shape, ofLeaf func(*pb.Shape) test) test {
+	var parts []test
+	for _, part := range sets.Parts(shape) {
+		parts = append(parts, combined(part, ofLeaf))
+	}
+	if parts == nil {
+		return ofLeaf(shape)
+	}
+	complement := shape.GetComplement() != nil
+	var more []uint64
+	return func(masks []uint64) error {
+		err := parts[0](masks)
+		more = slices.Grow(more[:0], len(masks))[:len(masks)]
+		for i := 1; i < len(parts) && err == nil; i++ {
+			err = parts[i](more)
+			for j := range masks {
+				masks[j] &= more[j]
+			}
+		}
+		for j := 0; complement && j < len(masks); j++ {
+			masks[j] = ^masks[j]
+		}
+		return err
+	}
+}

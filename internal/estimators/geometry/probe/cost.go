@@ -1,0 +1,152 @@
+package probe
+
+import (
+	"math"
+
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/sets"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Nominal seconds on one AVX2 core: for one entry of a tile, and then for one line, plane or arc.
+const (
+	MultiplySeconds = 0.04e-9
+	EntrySeconds    = 0.08e-9
+	extremeSeconds  = 0.04e-9
+	clipSeconds     = 0.35e-9
+	scanSeconds     = 0.17e-9
+
+	lengthSeconds   = 10e-9
+	intervalSeconds = 2e-9
+	compareSeconds  = 0.2e-9
+	planeSeconds    = 8e-9
+	arcSeconds      = 20e-9
+	rootsSeconds    = 250e-9
+)
+
+// smallDim is the dimension up to which two vectors are often near parallel. All its coordinates are then kept,
+// and sums of vectors, whose lengths would lose their digits, are not used.
+const smallDim = 8
+
+// Cost counts the operations of the probes in a scene. Times are for one vector, line or plane.
+type Cost struct {
+	sets.LabelCost
+	scene *pb.Scene
+	rows  float64
+}
+
+// NewCost refuses a scene that is too large.
+func NewCost(scene *pb.Scene) (Cost, error) {
+	cost, err := sets.CostOfLabelling(scene)
+	return Cost{cost, scene, float64(cost.TileBytes) / (4 * Width)}, err
+}
+
+// KeepSmallDim keeps all of a scene's coordinates if it has few, as circles need.
+func KeepSmallDim(scene *pb.Scene) {
+	if scene.Dim <= smallDim {
+		scene.Rank, scene.Radial = scene.Dim, false
+	}
+}
+
+// ThreadBytes bounds the memory of Lines or Planes: two tiles, and up to three rings.
+func (c Cost) ThreadBytes() uint64 { return 2*c.TileBytes + 3*kernel.RingRowBytes*uint64(c.rows) }
+
+// VectorSeconds is the cost of a vector that is to be paired.
+func (c Cost) VectorSeconds() float64 {
+	return c.DrawSeconds + 2*c.MixSeconds + min(1, float64(c.scene.Dim-c.scene.Rank))*lengthSeconds
+}
+
+func (c Cost) sumOverLeaves(seconds func(leaf *pb.Shape, rows float64) float64) (total float64) {
+	for _, shape := range c.scene.Shapes {
+		for _, leaf := range sets.Leaves(shape) {
+			rows := float64(sets.DirectionsOf(leaf).GetCount())
+			if readsLength(leaf) {
+				rows += float64(c.scene.Rank)
+			}
+			total += seconds(leaf, rows)
+		}
+	}
+	return total
+}
+
+// PointSeconds is the cost of placing a point and testing its membership of every shape.
+func (c Cost) PointSeconds() float64 {
+	return c.LabelSeconds + c.sumOverLeaves(func(_ *pb.Shape, rows float64) float64 { return (rows + 4) * EntrySeconds })
+}
+
+// LineSeconds is the cost of testing some points on a line.
+func (c Cost) LineSeconds(points int) float64 {
+	tests, labels := 0.0, 0.0
+	seconds := c.sumOverLeaves(func(leaf *pb.Shape, rows float64) float64 {
+		switch {
+		case leaf.GetNormBall().GetP() == 2:
+			return float64(points) * compareSeconds
+		case surroundsOrigin(leaf.GetFacets()):
+			return intervalSeconds + rows*extremeSeconds + float64(points)*compareSeconds
+		case leaf.GetNormBall() != nil:
+			labels = max(labels, 1)
+		case !sets.HasLines(leaf):
+			tests, labels = tests+rows+4, float64(points)
+			return 0
+		}
+		return intervalSeconds + rows*clipSeconds + float64(points)*compareSeconds
+	})
+	return seconds + labels*c.LabelSeconds + (float64(points)*tests+float64(c.scene.Rank)/2)*EntrySeconds
+}
+
+// PlaneSeconds is the cost of the arcs on a curve whose projections are about scale times as large as a Gaussian's.
+func (c Cost) PlaneSeconds(scale float64) float64 {
+	return float64(c.scene.Rank)*EntrySeconds + c.sumOverLeaves(func(leaf *pb.Shape, rows float64) float64 {
+		seconds := planeSeconds + rows*scanSeconds
+		switch f := leaf.GetFacets(); {
+		case f == nil && sets.Symmetric(leaf):
+			return seconds + arcSeconds
+		case f == nil:
+			return seconds + rootsSeconds
+		default:
+			for i := range int(rows) {
+				lower, upper := sets.Bounds(f, i)
+				t := max(0, min(upper, -lower)) / scale
+				seconds += arcSeconds * math.Exp(-t*t/2)
+			}
+			return seconds
+		}
+	})
+}
+
+// bestShifts minimises time × variance. For each vector, the variance is that of its probes plus a part that pairing
+// cannot remove, which is large in few dimensions.
+func (c Cost) bestShifts(probesPerShift int, probeSeconds float64) int {
+	rank := float64(c.scene.Rank)
+	floor := 0.02 + 5/(7+rank)
+	best := math.Sqrt(c.VectorSeconds()/probeSeconds/floor) / float64(probesPerShift)
+	return int(min(math.Round(best), kernel.MaxShift))
+}
+
+// Lines chooses the shifts for lines that each cost the given time, and returns the time for a tile.
+func (c Cost) Lines(lineSeconds float64) (shifts int, tileSeconds float64) {
+	if c.scene.Dim > smallDim {
+		shifts = c.bestShifts(2, lineSeconds)
+	}
+	return shifts, Width*c.VectorSeconds() + float64(LineCount(shifts))*lineSeconds
+}
+
+// Planes is Lines for planes.
+func (c Cost) Planes(planeSeconds float64) (shifts int, tileSeconds float64) {
+	shifts = max(1, c.bestShifts(1, planeSeconds))
+	return shifts, Width * (c.VectorSeconds() + float64(shifts)*planeSeconds)
+}
+
+// SectionSeconds is the cost of one section of k columns, with some points.
+func (c Cost) SectionSeconds(k, points int) float64 {
+	const callSeconds = 60e-9
+	rank, columns := float64(c.scene.Rank), float64(k)
+	frame := columns * (callSeconds + c.DrawSeconds + 2*columns*(rank+columns)*MultiplySeconds + 12*c.MixSeconds)
+	combine := c.sumOverLeaves(func(_ *pb.Shape, rows float64) float64 { return rows * columns * MultiplySeconds })
+	return frame + float64(points)*(combine+c.LabelSeconds)
+}
+
+// SectionBytes bounds the memory of Sections.
+func (c Cost) SectionBytes(k, points int) uint64 {
+	return 2*c.TileBytes + 4*uint64(k)*(uint64(c.rows)+c.scene.Rank+uint64(k+points+3*Width))
+}

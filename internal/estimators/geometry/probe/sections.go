@@ -1,0 +1,188 @@
+package probe
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/rng"
+	"github.com/mehler-mc/mehler/internal/sets"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// OnSphere rewrites a scene for points of one length, so that only a ball with p ≠ 2 still reads every coordinate.
+func OnSphere(scene *pb.Scene, radius float64) {
+	for _, shape := range scene.Shapes {
+		for _, leaf := range sets.Leaves(shape) {
+			if ball := leaf.GetNormBall(); ball.GetP() == 2 {
+				leaf.Kind = &pb.Shape_Quadratic{Quadratic: &pb.Quadratic{Directions: &pb.Directions{}, Bound: ball.Radius - radius}}
+			} else if q := leaf.GetQuadratic(); q != nil {
+				q.Bound, q.Radial = q.Bound-q.Radial*(radius*radius-float64(scene.Dim)), 0
+			}
+		}
+	}
+	scene.Rank, scene.Radial = max(1, scene.Rank), false
+}
+
+// MaxSections is the most sections that one Draw can give.
+const MaxSections = kernel.NormalBatch
+
+// Sections are uniformly random subspaces, with points on the sphere of each. They belong to one thread.
+//
+// The shapes see a subspace as a map from k = min(its dimension, the scene's rank) coordinates of a point on its
+// sphere to the scene's. Only that map's k columns are projected, and each point is a combination of them.
+type Sections struct {
+	Space
+	design *pb.SectionDesign
+	frames *frames
+	tile   *sets.Tile
+	// points has, for each tile of points, k rows.
+	points []float32
+	// maps has a row for each of the tile's rows, and in it k entries for each section of a batch.
+	maps       []float32
+	k, batch   int
+	current    int
+	tests      []test
+	masks      []uint64
+	squares    columns
+	unitSquare []float32
+}
+
+// SectionBatch is the number of sections whose maps are projected together.
+func SectionBatch(k int) int { return max(1, Width/k) }
+
+// NewSections takes a scene that is OnSphere, and a design whose sections fill whole batches.
+func NewSections(space Space, design *pb.SectionDesign) *Sections {
+	k := int(min(design.SubspaceDim, space.Rank))
+	s := &Sections{
+		Space: space, design: design, frames: newFrames(space.Scene, int(design.SubspaceDim)), tile: space.NewTile(), k: k, batch: SectionBatch(k),
+		points: make([]float32, k*int(design.Points)), masks: make([]uint64, design.Points/Width), unitSquare: slices.Repeat([]float32{1}, k),
+	}
+	s.maps = make([]float32, len(s.tile.Rows())/Width*s.batch*k)
+	for _, shape := range space.Shapes {
+		s.tests = append(s.tests, combined(shape, s.leafTest))
+	}
+	return s
+}
+
+// Draw takes fresh sections. For each, it passes visit the number of the points that are inside each shape.
+func (s *Sections) Draw(stream *rng.Stream, visit func(shape, inside int)) error {
+	// The subspaces are turned independently, so they can share one set of points.
+	s.drawPoints(stream)
+	s.frames.refill(stream)
+	for section := range int(s.design.Sections) {
+		if s.current = section % s.batch; s.current == 0 {
+			s.drawMaps(stream)
+		}
+		for shape, test := range s.tests {
+			if err := test(s.masks); err != nil {
+				return err
+			}
+			inside := 0
+			for _, mask := range s.masks {
+				inside += bits.OnesCount64(mask)
+			}
+			visit(shape, inside)
+		}
+	}
+	return nil
+}
+
+func (s *Sections) drawPoints(stream *rng.Stream) {
+	radius, rest := float32(s.design.Radius), int(s.design.SubspaceDim)-s.k
+	if s.design.SubspaceDim == 1 { // the sphere is two points
+		for i := range s.points {
+			s.points[i] = radius * float32(1-i%2*2)
+		}
+		return
+	}
+	radii, none := filled(radius), make([]float32, s.k)
+	for tile := range slices.Chunk(s.points, s.k*Width) {
+		stream.Normals(tile)
+		stream.CentredChiSquares(s.squares[:], rest)
+		kernel.AddQuadratic(s.squares[:], tile, s.unitSquare, none, float32(rest))
+		kernel.Apply(kernel.OpSqrt, s.squares[:], s.squares[:])
+		kernel.Combine(kernel.OpDivide, s.squares[:], radii[:], s.squares[:])
+		for row := range slices.Chunk(tile, Width) {
+			kernel.Combine(kernel.OpMultiply, row, row, s.squares[:])
+		}
+	}
+}
+
+func (s *Sections) drawMaps(stream *rng.Stream) {
+	total, rows := s.batch*s.k, s.tile.Rows()
+	for column := range total {
+		if column%s.k == 0 {
+			s.frames.draw(stream)
+		}
+		s.frames.writeColumn(s.tile.Coordinates[column%Width:], column%s.k)
+		if done := column + 1; done%Width == 0 || done == total {
+			s.tile.Project()
+			first := column - column%Width
+			for row := range len(rows) / Width {
+				copy(s.maps[row*total+first:row*total+done], rows[row*Width:])
+			}
+		}
+	}
+}
+
+func (s *Sections) mapRow(row int) []float32 { return s.maps[(row*s.batch+s.current)*s.k:][:s.k] }
+
+func (s *Sections) pointTile(i int) []float32 { return s.points[i*s.k*Width:][:s.k*Width] }
+
+func (s *Sections) leafTest(leaf *pb.Shape) test {
+	if f := leaf.GetFacets(); f != nil {
+		return s.facetTest(f)
+	}
+	ranges, inside, rows := s.rowsRead(leaf), s.tile.Membership(leaf), s.tile.Rows()
+	return func(masks []uint64) (err error) {
+		for i := 0; i < len(masks) && err == nil; i++ {
+			for _, r := range ranges {
+				for row := r[0]; row < r[1]; row++ {
+					kernel.CombineRows(rows[row*Width:][:Width], s.pointTile(i), s.mapRow(row))
+				}
+			}
+			masks[i], err = inside()
+		}
+		return err
+	}
+}
+
+// facetTest passes over the facets that do not reach the section's sphere, which in few dimensions are most.
+func (s *Sections) facetTest(f *pb.Facets) test {
+	const run = 48
+	first, end := s.RowsOf(f.Normals)
+	var cutting []int
+	var lower, upper []float32
+	rows := make([]float32, run*Width)
+	return func(masks []uint64) error {
+		cutting, lower, upper = cutting[:0], lower[:0], upper[:0]
+		for row := first; row < end; row++ {
+			var square float32
+			for _, x := range s.mapRow(row) {
+				square += float32(x * x)
+			}
+			reach := 1.001 * s.design.Radius * math.Sqrt(float64(square))
+			if low, high := sets.Bounds(f, row-first); reach > high || -reach < low {
+				cutting, lower, upper = append(cutting, row), append(lower, float32(low)), append(upper, float32(high))
+			}
+		}
+		for i := range masks {
+			var outside uint64
+			for from := 0; from < len(cutting); from += run {
+				to := min(from+run, len(cutting))
+				for j, row := range cutting[from:to] {
+					kernel.CombineRows(rows[j*Width:][:Width], s.pointTile(i), s.mapRow(row))
+				}
+				if broken := kernel.Broken(rows, lower[from:to], upper[from:], f.Parity); f.Parity {
+					outside ^= broken
+				} else {
+					outside |= broken
+				}
+			}
+			masks[i] = ^outside
+		}
+		return nil
+	}
+}

@@ -1,0 +1,97 @@
+package probe
+
+import (
+	"slices"
+
+	"github.com/mehler-mc/mehler/internal/kernel"
+)
+
+// turn is the period of a curve in the units of spans.
+const turn = kernel.Turn
+
+// spanList holds parts of a curve's period. Those of a cutter are in order and do not touch.
+type spanList []span
+
+// span has its start in the high half, so that sorting the numbers sorts the spans.
+type span uint64
+
+func newSpan(start, end uint32) span { return span(start)<<32 | span(end) }
+
+func (s span) start() uint32 { return uint32(s >> 32) }
+
+func (s span) end() uint32 { return uint32(s) }
+
+// withArc adds an arc, in two parts if it passes the end of the period.
+func (s spanList) withArc(start, length uint32) spanList {
+	start %= turn
+	switch end := start + length; {
+	case length == 0:
+		return s
+	case end > turn:
+		return append(s, newSpan(0, end-turn), newSpan(start, turn))
+	default:
+		return append(s, newSpan(start, end))
+	}
+}
+
+// union joins the spans that overlap, or that are at most gap apart.
+func (s spanList) union(gap uint32) spanList {
+	if len(s) < 2 {
+		return s
+	}
+	slices.Sort(s)
+	last := 0
+	for _, next := range s[1:] {
+		if next.start() > s[last].end()+gap {
+			last++
+			s[last] = next
+		} else {
+			s[last] = newSpan(s[last].start(), max(s[last].end(), next.end()))
+		}
+	}
+	return s[:last+1]
+}
+
+// odd keeps what lies in an odd number of the spans.
+func (s spanList) odd(ends []uint32) (spanList, []uint32) {
+	ends = ends[:0]
+	for _, one := range s {
+		ends = append(ends, one.start(), one.end())
+	}
+	slices.Sort(ends)
+	s = s[:0]
+	for i := 0; i < len(ends); i += 2 {
+		switch last := len(s) - 1; {
+		case last >= 0 && s[last].end() == ends[i]:
+			s[last] = newSpan(s[last].start(), ends[i+1])
+		case ends[i] < ends[i+1]:
+			s = append(s, newSpan(ends[i], ends[i+1]))
+		}
+	}
+	return s, ends
+}
+
+// gaps writes the rest of the period over dst.
+func (s spanList) gaps(dst spanList) spanList {
+	dst, from := dst[:0], uint32(0)
+	for _, one := range s {
+		dst, from = dst.withArc(from, one.start()-from), one.end()
+	}
+	return dst.withArc(from, turn-from)
+}
+
+// length is the spans' total.
+func (s spanList) length() (total uint32) {
+	for _, one := range s {
+		total += one.end() - one.start()
+	}
+	return total
+}
+
+// ends counts the places in one period where the curve enters or leaves the spans.
+func (s spanList) ends() int {
+	if len(s) > 0 && s[0].start() == 0 && s[len(s)-1].end() == turn {
+		return 2*len(s) - 2
+	}
+	return 2 * len(s)
+}

@@ -1,0 +1,97 @@
+package geometry
+
+import (
+	"math/bits"
+
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/estimators/geometry/probe"
+	"github.com/mehler-mc/mehler/internal/sets"
+	"github.com/mehler-mc/mehler/internal/tally"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// tileStep is the share of a tile's probes that one unusual vector takes part in.
+const tileStep = 2.0 / probe.Width
+
+// setsOf lists the job's own sets, without any that a design has added to the scene.
+func setsOf(detail *pb.GeometryPlan) []*pb.Shape {
+	return detail.Scene.Shapes[:len(detail.Scene.Roster.Names)]
+}
+
+// setPath is the field of the job that gives a set.
+func setPath(roster *pb.Roster, set int) string {
+	if roster.Names[set] == "" {
+		return "set"
+	}
+	return "sets." + roster.Names[set]
+}
+
+// knownOf gathers what is known of a quantity whose bias is a multiple of a probability's.
+func knownOf(detail *pb.GeometryPlan, multiple float64, exact func(set int, shape *pb.Shape) *float64) []estimate.Known {
+	var known []estimate.Known
+	for set, shape := range setsOf(detail) {
+		known = append(known, estimate.Known{Bias: multiple * detail.Biases[set], Exact: exact(set, shape), Certain: sets.Constant(shape)})
+	}
+	return known
+}
+
+// bounded is a quantity whose truth lies in a range.
+type bounded struct {
+	estimate.Quantity
+	least, most float64
+}
+
+// report returns each set's estimate, and then the differences.
+func (b bounded) report(c estimate.Comparison, totals tally.Totals) []estimate.Estimate {
+	estimates := c.Report(totals, b.Quantity)
+	for i, e := range estimates {
+		if i < len(c.Roster.Names) {
+			estimates[i] = e.Between(b.least, b.most)
+		} else {
+			estimates[i] = e.Between(b.least-b.most, b.most-b.least)
+		}
+	}
+	return estimates
+}
+
+func reportAll(c estimate.Comparison, totals tally.Totals, quantities []bounded) (estimates []estimate.Estimate) {
+	for _, q := range quantities {
+		estimates = append(estimates, q.report(c, totals)...)
+	}
+	return estimates
+}
+
+// finishUnit turns the sets' counts into means, and adds the differences.
+func finishUnit(c estimate.Comparison, values []float64, count int) {
+	for i := range values[:c.Index(len(c.Roster.Names), 0)] {
+		values[i] /= float64(max(1, count))
+	}
+	c.Pair(values)
+}
+
+// hits counts the points in a pair of masks, one for each end of some lines.
+func hits(masks []uint64) int { return bits.OnesCount64(masks[0]) + bits.OnesCount64(masks[1]) }
+
+// The sets of the proofs use the gauge, the clipper, the membership test and every kind of cut.
+
+func slabsProof() *pb.Set {
+	return &pb.Set{Kind: &pb.Set_RandomSlabs{RandomSlabs: &pb.RandomSlabs{Count: new(uint64(30)), HalfWidth: new(2.3)}}}
+}
+
+func quadricProof() *pb.Set {
+	return &pb.Set{Kind: &pb.Set_Quadric{Quadric: &pb.Quadric{Q: &pb.Matrix{Columns: 1, Values: []float64{1}}, B: []float64{0.3}, C: new(12.0)}}}
+}
+
+func ballProof() *pb.Set {
+	return &pb.Set{Kind: &pb.Set_LpBall{LpBall: &pb.LpBall{P: new(3.0), Radius: new(2.6)}}}
+}
+
+// proofs completes a job once for each set.
+func proofs(job func() *pb.JobSpec, sets ...*pb.Set) (specs []*pb.JobSpec) {
+	for _, set := range sets {
+		spec := job()
+		spec.Dim, spec.Set = new(uint64(12)), set
+		specs = append(specs, spec)
+	}
+	return specs
+}

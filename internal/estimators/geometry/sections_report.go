@@ -1,0 +1,119 @@
+package geometry
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/tally"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// sectionReport reads one tally of cross_section.
+type sectionReport struct {
+	*pb.SectionDesign
+	estimate.Comparison
+	totals tally.Totals
+	// plain has no exact values.
+	plain []estimate.Known
+	step  float64
+}
+
+func (crossSection) reporter(_ *pb.JobSpec, detail *pb.GeometryPlan) func(tally.Totals) method.Findings {
+	s := detail.GetSections()
+	r := sectionReport{SectionDesign: s, Comparison: sectionComparison(detail), step: tileStep}
+	if s.Points > 0 {
+		r.step = 1 / float64(s.Sections)
+	}
+	var means []estimate.Known
+	for set, known := range s.Known {
+		r.plain = append(r.plain, estimate.Known{Bias: detail.Biases[set], Certain: known.Certain})
+		means = append(means, estimate.Known{Bias: detail.Biases[set], Certain: known.Certain, Exact: known.Exact})
+	}
+	mean := bounded{estimate.Quantity{Index: meanIndex, Name: meanName, Difference: estimate.Difference, Step: r.step, Known: means}, 0, 1}
+	var notes []string
+	if sampled(s) && rangeCount(s) > 0 {
+		notes = []string{fmt.Sprintf("each section's density is estimated from %d points, which blurs the shares of the sections in a range; "+
+			"inner_noise bounds that and the intervals include it, but the standard errors do not, and only more points lower it", s.Points)}
+	}
+	return func(totals tally.Totals) method.Findings {
+		r := r
+		r.totals = totals
+		estimates := mean.report(r.Comparison, totals)
+		for set := range r.Roster.Names {
+			estimates = append(estimates, r.variance(set))
+		}
+		if len(s.Within) > 0 {
+			estimates = append(estimates, r.share(int(s.Bins), estimate.Quantity{Name: withinName, Difference: withinDifference})...)
+		}
+		for bin := range int(s.Bins) {
+			from, to := densityRange(s, bin)
+			at := []*pb.Coordinate{estimate.Number("from", from), estimate.Number("to", to)}
+			estimates = append(estimates, r.share(bin, estimate.Quantity{Name: histogramName, At: at})...)
+		}
+		return method.Findings{Estimates: estimates, Notes: notes}
+	}
+}
+
+// variance is the mean square less the product of the means of distinct units, which is unbiased.
+func (r sectionReport) variance(set int) estimate.Estimate {
+	first, second, units := r.Index(set, meanIndex), r.Index(set, squareIndex), r.totals.Units()
+	mean, spread := r.totals.Mean(first), r.totals.Variance(first)
+	e := estimate.Mean(estimate.Values{
+		Units: units, Mean: r.totals.Mean(second) - float64(mean*mean) + spread/float64(max(1, units)),
+		Variance: max(0, r.totals.Variance(second)-float64(4*mean*r.totals.Covariance(set))+float64(4*mean*mean*spread)),
+		Step:     r.step, Bias: 2 * r.plain[set].Bias,
+	}).Between(0, 0.25)
+	if r.plain[set].Certain {
+		e = estimate.Certain(0)
+	}
+	return e.Named(varianceName, r.At(set)...)
+}
+
+// share reports the share of the sections in one range.
+func (r sectionReport) share(i int, q estimate.Quantity) []estimate.Estimate {
+	q.Index, q.Step, q.Known = firstRange+i, r.step, r.plain
+	estimates := bounded{q, 0, 1}.report(r.Comparison, r.totals)
+	if !sampled(r.SectionDesign) {
+		return estimates
+	}
+	count := len(r.Roster.Names)
+	least, most := make([]estimate.Estimate, count), make([]estimate.Estimate, count)
+	for set := range count {
+		margin := func(side int, slack float64) estimate.Estimate {
+			q.Index = marginIndex(r.SectionDesign, i) + side
+			return r.Estimate(r.totals, q, set).Affine(1, slack)
+		}
+		if least[set], most[set] = margin(0, -misjudged), margin(1, 2*misjudged); r.plain[set].Certain {
+			least[set], most[set] = estimates[set], estimates[set]
+		}
+		estimates[set] = blurred(estimates[set], least[set], most[set]).Between(0, 1)
+	}
+	for j, set := range r.Others()[:len(estimates)-count] {
+		if base := r.Roster.GetBaseline(); !r.Roster.SameAsBaseline[set] {
+			estimates[count+j] = blurred(estimates[count+j], gap(least[set], most[base]), gap(most[set], least[base])).Between(-1, 1)
+		}
+	}
+	return estimates
+}
+
+// blurred stretches an estimate's interval over those of a lower and an upper bound on the truth.
+func blurred(e, least, most estimate.Estimate) estimate.Estimate {
+	e.Beside = []*pb.Coordinate{estimate.Number("inner_noise", math.Max(e.Value-least.Value, most.Value-e.Value))}
+	e.Interval = func(level *estimate.Level) (float64, float64) {
+		low, _ := least.Interval(level)
+		_, high := most.Interval(level)
+		return low, high
+	}
+	return e
+}
+
+// gap is a − b, with an interval that needs no covariance.
+func gap(a, b estimate.Estimate) estimate.Estimate {
+	return estimate.Estimate{Value: a.Value - b.Value, Interval: func(level *estimate.Level) (float64, float64) {
+		aLow, aHigh := a.Interval(level)
+		bLow, bHigh := b.Interval(level)
+		return aLow - bHigh, aHigh - bLow
+	}}
+}

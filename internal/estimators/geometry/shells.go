@@ -1,0 +1,231 @@
+package geometry
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/estimators/geometry/probe"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/rng"
+	"github.com/mehler-mc/mehler/internal/sets"
+	"github.com/mehler-mc/mehler/internal/tally"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// shellDensity tests both ends of random lines at every radius.
+type shellDensity struct{}
+
+const (
+	densityName, incrementName, incrementDifference = "density", "increment", "increment_difference"
+	symmetricRatio, generalRatio                    = "symmetric_ratio", "general_ratio"
+
+	// maxShellValues bounds the radii times the sets.
+	maxShellValues = 4096
+	// A radius must leave float32 room to square it.
+	leastRadius, mostRadius = 1e-12, 1e12
+)
+
+func (shellDensity) traits() method.Traits {
+	job := func() *pb.JobSpec {
+		return &pb.JobSpec{Estimator: &pb.JobSpec_ShellDensity{ShellDensity: &pb.ShellDensity{Radius: []float64{3.4}, Kappa: new(0.1)}}}
+	}
+	targets := []string{densityName, incrementName, estimate.Difference, incrementDifference}
+	return method.Traits{Estimates: append(targets[:4:4], symmetricRatio, generalRatio), Targets: targets, Proofs: proofs(job, slabsProof(), ballProof())}
+}
+
+func checkRadius(field string, radius float64) error {
+	if !(radius >= leastRadius && radius <= mostRadius) {
+		return refusal.Field(field, "must be from %v to %v, not %v", leastRadius, mostRadius, radius)
+	}
+	return nil
+}
+
+func (shellDensity) normalize(spec *pb.JobSpec) error {
+	s := spec.GetShellDensity()
+	if len(s.Radius)+len(s.Quantile) == 0 {
+		s.Quantile = []float64{0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99}
+	}
+	field, values := shellField(s)
+	switch most := maxShellValues / max(1, len(spec.Sets)); {
+	case len(s.Radius) > 0 && len(s.Quantile) > 0:
+		return refusal.Field("quantile", "give either radius or quantile, not both")
+	case len(values) > most:
+		return refusal.Field(field, "has %d entries, and the most here is %d", len(values), most)
+	case s.Kappa != nil && !(*s.Kappa >= 1e-6 && *s.Kappa < 1):
+		return refusal.Field("kappa", "must be at least 1e-06 and below 1, not %v", *s.Kappa)
+	case s.InnerRadius != nil && s.Kappa == nil:
+		return refusal.Field("inner_radius", "serves only the ratio of an increment, so it needs kappa")
+	case s.InnerRadius != nil && checkRadius("", *s.InnerRadius) != nil:
+		return checkRadius("inner_radius", *s.InnerRadius)
+	}
+	for i, x := range values {
+		switch {
+		case slices.Contains(values[:i], x):
+			return refusal.Field(field, "lists %v twice", x)
+		case len(s.Radius) > 0 && checkRadius(field, x) != nil:
+			return checkRadius(field, x)
+		case len(s.Quantile) > 0 && !(x >= 1e-12 && x < 1):
+			return refusal.Field(field, "must be at least 1e-12 and below 1, not %v", x)
+		}
+	}
+	return nil
+}
+
+func shellField(s *pb.ShellDensity) (string, []float64) {
+	if len(s.Radius) > 0 {
+		return "radius", s.Radius
+	}
+	return "quantile", s.Quantile
+}
+
+func (shellDensity) design(d *draft) error {
+	cost, err := d.cost()
+	if err != nil {
+		return err
+	}
+	s := d.spec.GetShellDensity()
+	shells := &pb.ShellDesign{Radii: slices.Clone(s.Radius), Kappa: s.GetKappa()}
+	for _, p := range s.Quantile {
+		shells.Radii = append(shells.Radii, math.Sqrt(squaredChiQuantile(d.Scene.Dim, p)))
+	}
+	for _, shape := range d.Scene.Shapes {
+		shells.InnerRadii = append(shells.InnerRadii, innerRadius(shape))
+	}
+	d.Design = &pb.GeometryPlan_Shells{Shells: shells}
+	d.pairs(cost.Lines(cost.LineSeconds(2 * len(testedRadii(shells)))))
+	d.limitErrors(densityName, estimate.Difference, 1)
+	d.plan.Summary = []string{fmt.Sprintf("a unit tests %d lines through %d vectors at %d radii", probe.LineCount(int(d.Shifts)), probe.Width, len(testedRadii(shells)))}
+	return nil
+}
+
+// testedRadii lists the radii, and then the smaller one of each increment. A set has a quantity for each.
+func testedRadii(s *pb.ShellDesign) []float64 {
+	radii := slices.Clone(s.Radii)
+	for i := 0; s.Kappa > 0 && i < len(s.Radii); i++ {
+		radii = append(radii, (1-s.Kappa)*s.Radii[i])
+	}
+	return radii
+}
+
+func shellComparison(detail *pb.GeometryPlan) estimate.Comparison {
+	return estimate.Comparison{Roster: detail.Scene.Roster, Quantities: len(testedRadii(detail.GetShells()))}
+}
+
+// layout keeps the covariance of each density with its increment, set by set.
+func (shellDensity) layout(detail *pb.GeometryPlan) tally.Layout {
+	c, radii := shellComparison(detail), len(detail.GetShells().Radii)
+	layout := tally.Layout{Values: c.Values()}
+	for set := range c.Roster.Names {
+		for i := range c.Quantities - radii {
+			layout.Products = append(layout.Products, [2]int{c.Index(set, i), c.Index(set, radii+i)})
+		}
+	}
+	return layout
+}
+
+func (shellDensity) newUnit(detail *pb.GeometryPlan, space probe.Space) unit {
+	c, radii, lines := shellComparison(detail), len(detail.GetShells().Radii), probe.NewLines(space, int(detail.Shifts))
+	var ends []float32
+	for _, r := range testedRadii(detail.GetShells()) {
+		ends = append(ends, float32(r), -float32(r))
+	}
+	distances, masks := make([]float32, len(ends)*probe.Width), make([]uint64, len(ends))
+	kernel.Spread(distances, ends)
+	return func(stream *rng.Stream, values []float64) error {
+		lines.Draw(stream)
+		for range lines.All() {
+			for set := range space.Shapes {
+				if err := lines.Inside(set, distances, masks); err != nil {
+					return err
+				}
+				for i := range c.Quantities {
+					count := hits(masks[2*i:])
+					if i >= radii {
+						count -= hits(masks[2*(i-radii):])
+					}
+					values[c.Index(set, i)] += float64(count)
+				}
+			}
+		}
+		finishUnit(c, values, 2*probe.LineCount(int(detail.Shifts)))
+		return nil
+	}
+}
+
+// sphereKnown gathers what is known of the sets' densities on a sphere.
+func sphereKnown(detail *pb.GeometryPlan, radius float64) []estimate.Known {
+	known := knownOf(detail, 1, func(_ int, shape *pb.Shape) *float64 { return exactDensity(shape, detail.Scene.Dim, radius) })
+	for set, shape := range detail.Scene.Shapes {
+		if inner, _ := sets.Uncomplemented(shape); inner.GetNormBall().GetP() == 2 {
+			known[set].Certain = true
+		}
+	}
+	return known
+}
+
+func shellQuantities(s *pb.ShellDensity, detail *pb.GeometryPlan) (densities, increments []bounded) {
+	shells := detail.GetShells()
+	field, values := shellField(s)
+	var known [][]estimate.Known
+	for i, radius := range testedRadii(shells) {
+		known = append(known, sphereKnown(detail, radius))
+		for set, inner := range shells.InnerRadii {
+			if radius <= 0.9999*inner {
+				known[i][set].Exact, known[i][set].Certain = new(1.0), true
+			}
+		}
+		outer := i % len(values)
+		q := estimate.Quantity{Index: i, At: []*pb.Coordinate{estimate.Number(field, values[outer])}, Step: tileStep, Known: known[i]}
+		if i == outer {
+			q.Name, q.Difference = densityName, estimate.Difference
+			densities = append(densities, bounded{q, 0, 1})
+			continue
+		}
+		for set, from := range known[outer] {
+			to := &known[i][set]
+			to.Bias, to.Certain = to.Bias+from.Bias, to.Certain && from.Certain
+			if to.Exact != nil && from.Exact != nil {
+				*to.Exact -= *from.Exact
+			} else {
+				to.Exact = nil
+			}
+		}
+		q.Name, q.Difference = incrementName, incrementDifference
+		increments = append(increments, bounded{q, -1, 1})
+	}
+	return densities, increments
+}
+
+func (shellDensity) reporter(spec *pb.JobSpec, detail *pb.GeometryPlan) func(tally.Totals) method.Findings {
+	s, shells, c := spec.GetShellDensity(), detail.GetShells(), shellComparison(detail)
+	densities, increments := shellQuantities(s, detail)
+	theorems := theoremsOf(s, detail)
+	return func(totals tally.Totals) method.Findings {
+		var estimates, ratios []estimate.Estimate
+		for i, q := range densities {
+			found := q.report(c, totals)
+			for set := 0; len(s.Quantile) > 0 && set < len(found); set++ {
+				found[set].Beside = []*pb.Coordinate{estimate.Number("radius", shells.Radii[i])}
+			}
+			estimates = append(estimates, found...)
+		}
+		for i, q := range increments {
+			found := q.report(c, totals)
+			for set, applying := range theorems {
+				density := c.Estimate(totals, densities[i].Quantity, set)
+				covariance := totals.Covariance(set*len(increments) + i)
+				for _, t := range applying {
+					if ratio, ok := t.ratio(density, found[set], totals.Units(), covariance, shells.Kappa, shells.Radii[i]); ok {
+						ratios = append(ratios, ratio)
+					}
+				}
+			}
+			estimates = append(estimates, found...)
+		}
+		return method.Findings{Estimates: append(estimates, ratios...)}
+	}
+}

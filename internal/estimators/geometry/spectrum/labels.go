@@ -1,0 +1,151 @@
+package spectrum
+
+import (
+	"math/bits"
+
+	"github.com/mehler-mc/mehler/internal/estimators/geometry/probe"
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/rng"
+	"github.com/mehler-mc/mehler/internal/sets"
+)
+
+type columns = kernel.Columns
+
+// centre follows the mean of f. Above level 0, subtracting the mean of the earlier points changes no expectation,
+// and it removes most of the variance of a set that is nearly empty or full.
+type centre struct {
+	sum, count, taken int
+}
+
+func (c *centre) mean() float32 { return float32(c.sum) / float32(max(1, c.count)) }
+
+// add counts the points in a mask of those inside.
+func (c *centre) add(inside uint64) {
+	c.sum += 2*bits.OnesCount64(inside) - width
+	c.count += width
+}
+
+// takeSum returns the sum of f's even part since the last call, where each point came with its opposite.
+func (c *centre) takeSum() float32 {
+	sum := c.sum - c.taken
+	c.taken = c.sum
+	return float32(sum) / 2
+}
+
+// signs has, for each byte of a mask, +1 for its bits that are set and −1 for the others.
+var signs = func() (table [256][8]float32) {
+	for mask := range table {
+		for bit := range table[mask] {
+			table[mask][bit] = float32(mask>>bit&1*2 - 1)
+		}
+	}
+	return table
+}()
+
+func spell(f *columns, inside uint64) {
+	for i := range width / 8 {
+		*(*[8]float32)(f[8*i:]) = signs[uint8(inside>>(8*i))]
+	}
+}
+
+var ones = func() (row columns) {
+	for c := range row {
+		row[c] = 1
+	}
+	return row
+}()
+
+// parts holds f's even part, less its centre, and then its odd part. Levels of each parity read only their own.
+type parts [2]columns
+
+// split takes the masks of some points and of their opposites.
+func (p *parts) split(inside, opposite uint64, mean float32) {
+	even, odd := p[0][:], p[1][:]
+	spell(&p[0], inside)
+	spell(&p[1], opposite)
+	kernel.Mix(odd, even, odd, 0.5, -0.5)
+	kernel.Mix(even, even, odd, 1, -1)
+	kernel.Mix(even, even, ones[:], 1, -mean)
+}
+
+// labelled is a tile of Gaussian points, with the parts of each set's f there.
+type labelled struct {
+	*sets.Tile
+	parts     []parts
+	inside    []uint64
+	symmetric bool
+}
+
+func newLabelled(space probe.Space) *labelled {
+	count := len(space.Shapes)
+	return &labelled{Tile: space.NewTile(), parts: make([]parts, count), inside: make([]uint64, count), symmetric: allSymmetric(space.Scene)}
+}
+
+func (l *labelled) draw(stream *rng.Stream, centres []centre) error {
+	l.Draw(stream)
+	masks, err := l.Label()
+	if err != nil {
+		return err
+	}
+	for set := range masks {
+		l.inside[set] = masks[set][sets.Inside]
+	}
+	if !l.symmetric {
+		kernel.Mix(l.Rows(), l.Rows(), l.Rows(), -1, 0)
+		if masks, err = l.Label(); err != nil {
+			return err
+		}
+	}
+	for set, opposite := range l.inside {
+		l.parts[set].split(masks[set][sets.Inside], opposite, centres[set].mean())
+		centres[set].add(masks[set][sets.Inside])
+		centres[set].add(opposite)
+	}
+	return nil
+}
+
+// Chow estimates each set's coefficients of levels 0 and 1 from labelled Gaussian points alone. It belongs to one thread.
+type Chow struct {
+	probe.Space
+	tile    *sets.Tile
+	tiles   int
+	centres []centre
+	sums    []float32
+	f       columns
+}
+
+// NewChow takes the number of tiles in a Draw.
+func NewChow(space probe.Space, tiles int) *Chow {
+	count := len(space.Shapes)
+	return &Chow{Space: space, tile: space.NewTile(), tiles: tiles, centres: make([]centre, count), sums: make([]float32, count*int(space.Rank))}
+}
+
+// Draw writes, set by set, the mean of f and then that of f times each of the scene's coordinates.
+func (c *Chow) Draw(stream *rng.Stream, means []float64) error {
+	rank := int(c.Rank)
+	clear(c.centres)
+	clear(c.sums)
+	for range c.tiles {
+		c.tile.Draw(stream)
+		masks, err := c.tile.Label()
+		if err != nil {
+			return err
+		}
+		for set := range masks {
+			inside, centre := masks[set][sets.Inside], &c.centres[set]
+			spell(&c.f, inside)
+			kernel.Mix(c.f[:], c.f[:], ones[:], 1, -centre.mean())
+			kernel.AddDots(c.sums[set*rank:][:rank], c.tile.Coordinates, c.f[:])
+			centre.add(inside)
+		}
+	}
+	points := float64(c.tiles * width)
+	for set, centre := range c.centres {
+		own := means[set*(1+rank):]
+		own[0] = float64(centre.sum) / points
+		for i, sum := range c.sums[set*rank:][:rank] {
+			own[1+i] = float64(sum) / points
+		}
+	}
+	return nil
+}

@@ -1,0 +1,134 @@
+package spectrum
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mehler-mc/mehler/internal/estimators/geometry/probe"
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/rng"
+	"github.com/mehler-mc/mehler/internal/sets"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// exchangeable tells whether permuting the scene's coordinates plainly changes no set.
+func exchangeable(scene *pb.Scene) bool {
+	for _, shape := range scene.Shapes {
+		for _, leaf := range sets.Leaves(shape) {
+			f := leaf.GetFacets()
+			uniform := f != nil && f.Normals.Kind == nil && f.Normals.Count == scene.Rank && max(len(f.Lower), len(f.Upper)) <= 1
+			if !uniform && !sets.Constant(leaf) && leaf.GetNormBall() == nil {
+				return false
+			}
+		}
+	}
+	return scene.Rank > 1 && !scene.Radial
+}
+
+// orbit is a class of products of polynomials: those with the same degrees, on any distinct coordinates.
+// For an exchangeable set they share one coefficient, so only their sum is needed.
+type orbit struct {
+	// counts has the number of factors of each degree.
+	counts         [MaxLevel + 1]int
+	level, factors int
+}
+
+// orbitsOf lists them by level, the empty product first. A symmetric exchangeable set of these kinds is even in
+// each coordinate, so it needs only even degrees.
+func orbitsOf(scene *pb.Scene, maxLevel int) []orbit {
+	orbits, step := []orbit{{}}, 1
+	if allSymmetric(scene) {
+		step = 2
+	}
+	for degree := step; degree <= maxLevel; degree += step {
+		for i := 0; i < len(orbits); i++ {
+			if o := orbits[i]; o.level+degree <= maxLevel && o.factors < int(scene.Rank) {
+				o.counts[degree]++
+				o.level, o.factors = o.level+degree, o.factors+1
+				orbits = append(orbits, o)
+			}
+		}
+	}
+	slices.SortStableFunc(orbits, func(a, b orbit) int { return a.level - b.level })
+	return orbits
+}
+
+// size is the number of the orbit's products.
+func (o orbit) size(rank int) float64 {
+	size := 1.0
+	for _, count := range o.counts {
+		for i := range count {
+			size = size * float64(rank) / float64(i+1)
+			rank--
+		}
+	}
+	return size
+}
+
+// growth says that each new coordinate adds to one orbit's sum its polynomial of a degree, times another's sum so far.
+type growth struct{ to, from, degree int }
+
+// growthsOf puts the higher levels first, so that each reads sums that the coordinate has not yet joined.
+func growthsOf(orbits []orbit) (growths []growth) {
+	for to, o := range slices.Backward(orbits) {
+		for degree, count := range o.counts {
+			if shorter := o.counts; count > 0 {
+				shorter[degree]--
+				growths = append(growths, growth{to, slices.IndexFunc(orbits, func(o orbit) bool { return o.counts == shorter }), degree})
+			}
+		}
+	}
+	return growths
+}
+
+func newOrbitSums(space probe.Space, maxLevel int) *summer {
+	const run = 16 // rows of the table, which stays in the first-level cache
+	orbits, counts := orbitsOf(space.Scene, maxLevel), make([]float64, maxLevel+1)
+	scales := make([]float32, len(orbits))
+	for i, o := range orbits {
+		counts[o.level]++
+		scales[i] = float32(1 / math.Sqrt(o.size(int(space.Rank))))
+	}
+	s, points, growths := newSummer(space.Scene, counts, width), newLabelled(space), growthsOf(orbits)
+	polynomials, sums, term := newTable(run, maxLevel), make([]float32, len(orbits)*width), make([]float32, width)
+	row := func(orbit int) []float32 { return sums[orbit*width:][:width] }
+	// If no orbit has two factors, a whole run of coordinates can join at once.
+	step := width
+	if !slices.ContainsFunc(growths, func(g growth) bool { return g.from > 0 }) {
+		step *= run
+	}
+	s.addTile = func(stream *rng.Stream) error {
+		if err := points.draw(stream, s.centres); err != nil {
+			return err
+		}
+		clear(sums)
+		for x := range slices.Chunk(points.Coordinates, run*width) {
+			polynomials.fill(x)
+			for first := 0; first < len(x); first += step {
+				for _, g := range growths {
+					added := polynomials[g.degree][first:min(first+step, len(x))]
+					if g.from > 0 {
+						kernel.Combine(kernel.OpMultiply, term, added, row(g.from))
+						added = term
+					} else if len(added) > width {
+						kernel.FoldRows(kernel.OpAdd, term, added)
+						added = term
+					}
+					kernel.Combine(kernel.OpAdd, row(g.to), row(g.to), added)
+				}
+			}
+		}
+		for i, scale := range scales {
+			kernel.Mix(row(i), row(i), row(i), scale, 0)
+		}
+		for set, levels := range s.sums {
+			rows := sums[width:]
+			for level := 1; level <= maxLevel; level++ {
+				kernel.AddDots(levels[level], rows, points.parts[set][level%2][:])
+				rows = rows[len(levels[level])*width:]
+			}
+		}
+		return nil
+	}
+	return s
+}

@@ -1,0 +1,218 @@
+package geometry
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/estimators/geometry/probe"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/rng"
+	"github.com/mehler-mc/mehler/internal/sets"
+	"github.com/mehler-mc/mehler/internal/tally"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// surfaceArea counts where Gaussian curves cross the boundary. By Rice's formula they do so 2√(2π) times
+// for each unit of area.
+type surfaceArea struct{}
+
+const (
+	areaName         = "surface_area"
+	crossingsPerArea = 2 * math.Sqrt2 * math.SqrtPi
+
+	finestResolution = 1e-4
+	// thinnestPart is the least width of a slab whose two sides a curve's angles can tell apart.
+	thinnestPart = 1e-5
+	// areaBiases is the multiple of a probability's bias that bounds the area's. Moving a facet at distance t changes
+	// its area about t times as fast as it does the measure.
+	areaBiases = 8
+)
+
+func (surfaceArea) traits() method.Traits {
+	job := func() *pb.JobSpec {
+		return &pb.JobSpec{Estimator: &pb.JobSpec_SurfaceArea{SurfaceArea: &pb.SurfaceArea{Resolution: new(0.5)}}}
+	}
+	names := []string{areaName, estimate.Difference}
+	formula := &pb.Set{Kind: &pb.Set_Expr{Expr: "x[1]^3 < x[2]"}}
+	return method.Traits{Estimates: names, Targets: names, Proofs: proofs(job, slabsProof(), quadricProof(), ballProof(), formula)}
+}
+
+func (surfaceArea) normalize(spec *pb.JobSpec) error {
+	if step := spec.GetSurfaceArea().Resolution; step != nil && !(*step >= finestResolution && *step <= 1) {
+		return refusal.Field("resolution", "must be from %v to 1, not %v", finestResolution, *step)
+	}
+	return nil
+}
+
+// convexBall returns the ball with p ≥ 1 that a set is, or is the complement of. Rays find its area.
+func convexBall(shape *pb.Shape) *pb.Shape {
+	if inner, _ := sets.Uncomplemented(shape); inner.GetNormBall().GetP() >= 1 && !probe.HasArcs(inner) {
+		return inner
+	}
+	return nil
+}
+
+func needsGrid(shape *pb.Shape) bool { return !probe.HasArcs(shape) && convexBall(shape) == nil }
+
+func (surfaceArea) design(d *draft) error {
+	cost, err := d.cost()
+	if err != nil {
+		return err
+	}
+	area, resolution, curves := &pb.AreaDesign{}, d.spec.GetSurfaceArea().Resolution, false
+	for set, shape := range d.Scene.Shapes {
+		path := setPath(d.Scene.Roster, set)
+		switch {
+		case convexBall(shape) != nil:
+			area.Log2ModeDensity = logChiDensity(d.Scene.Dim, math.Sqrt(float64(d.Scene.Dim-1))) / math.Ln2
+			continue
+		case needsGrid(shape) && resolution == nil:
+			return refusal.Field("surface_area.resolution", "missing; %s offers only membership, so give the step between tested points, such as 0.01", path)
+		case needsGrid(shape):
+			area.GridPoints = uint32(math.Ceil(2 * math.Pi / *resolution))
+		case hasThinPart(shape):
+			return refusal.Field(path, "has a part thinner than %v, which is too thin for its area to be measured", thinnestPart)
+		}
+		curves = true
+	}
+	d.Design = &pb.GeometryPlan_Area{Area: area}
+	d.limitErrors(areaName, estimate.Difference, areaBiases)
+	if !curves {
+		d.pairs(0, probe.Width*(cost.VectorSeconds()+2*cost.LineSeconds(0)+30e-9))
+		d.plan.Summary = []string{"a unit finds where 64 rays leave the ball"}
+		return nil
+	}
+	d.pairs(cost.Planes(cost.PlaneSeconds(1) + float64(area.GridPoints)*cost.PointSeconds()))
+	if area.Log2ModeDensity != 0 {
+		d.plan.ThreadBytes *= 2
+	}
+	d.plan.Summary = []string{fmt.Sprintf("a unit counts the crossings of %d curves through %d vectors", probe.Width*d.Shifts, probe.Width)}
+	return nil
+}
+
+func hasThinPart(shape *pb.Shape) bool {
+	for _, leaf := range sets.Leaves(shape) {
+		for i := range int(leaf.GetFacets().GetNormals().GetCount()) {
+			if lower, upper := sets.Bounds(leaf.GetFacets(), i); upper-lower < thinnestPart {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func areaComparison(detail *pb.GeometryPlan) estimate.Comparison {
+	return estimate.Comparison{Roster: detail.Scene.Roster, Quantities: 1}
+}
+
+func (surfaceArea) layout(detail *pb.GeometryPlan) tally.Layout {
+	return tally.Layout{Values: areaComparison(detail).Values()}
+}
+
+func (surfaceArea) newUnit(detail *pb.GeometryPlan, space probe.Space) unit {
+	var steps []unit
+	if detail.Shifts > 0 {
+		steps = append(steps, areaByCurves(detail, space))
+	}
+	if detail.GetArea().Log2ModeDensity != 0 {
+		steps = append(steps, areaByRays(detail, space))
+	}
+	return func(stream *rng.Stream, values []float64) error {
+		for _, step := range steps {
+			if err := step(stream, values); err != nil {
+				return err
+			}
+		}
+		areaComparison(detail).Pair(values)
+		return nil
+	}
+}
+
+func areaByCurves(detail *pb.GeometryPlan, space probe.Space) unit {
+	planes, masks := probe.NewPlanes(space, int(detail.Shifts), 0), make([]uint64, detail.GetArea().GridPoints)
+	grids, crossings := make([]func([]uint64) error, len(space.Shapes)), make([]int, len(space.Shapes))
+	for set, shape := range space.Shapes {
+		if needsGrid(shape) {
+			grids[set] = planes.Grid(set, len(masks))
+		}
+	}
+	return func(stream *rng.Stream, areas []float64) error {
+		clear(crossings)
+		planes.Draw(stream)
+		for range planes.All() {
+			for set, grid := range grids {
+				if grid != nil {
+					if err := grid(masks); err != nil {
+						return err
+					}
+					crossings[set] += probe.Changes(masks, 1)
+				} else if planes.HasArcs(set) {
+					crossings[set] += planes.Crossings(set)
+				}
+			}
+		}
+		for set, count := range crossings {
+			areas[set] = float64(count) / (crossingsPerArea * probe.Width * float64(detail.Shifts))
+		}
+		return nil
+	}
+}
+
+// areaByRays averages, over random directions, the density of a Gaussian point's length where the ray leaves the ball,
+// times the secant of the angle at which it does.
+func areaByRays(detail *pb.GeometryPlan, space probe.Space) unit {
+	lines, boundaries := probe.NewLines(space, 0), make([]func(distances, secants *kernel.Columns), len(space.Shapes))
+	for set, shape := range space.Shapes {
+		if ball := convexBall(shape); ball != nil {
+			boundaries[set] = lines.Boundary(ball)
+		}
+	}
+	modeSquare, log2Mode := float64(space.Dim-1), detail.GetArea().Log2ModeDensity
+	distances, secants, densities := new(kernel.Columns), new(kernel.Columns), new(kernel.Columns)
+	return func(stream *rng.Stream, areas []float64) error {
+		lines.Draw(stream)
+		for range lines.All() {
+			for set, boundary := range boundaries {
+				if boundary == nil {
+					continue
+				}
+				boundary(distances, secants)
+				for c, r := range distances {
+					ratio := min(max(float64(r)*float64(r)/modeSquare, 1e-100), 1e100)
+					densities[c] = float32(log2Mode + float64(modeSquare*(math.Log2E/2)*(rng.Log(ratio)-(ratio-1))))
+				}
+				kernel.Apply(kernel.OpExp2, densities[:], densities[:])
+				for c, density := range densities {
+					if density > 0 {
+						areas[set] += float64(float64(density) * float64(secants[c]) / probe.Width)
+					}
+				}
+			}
+		}
+		return nil
+	}
+}
+
+func (surfaceArea) reporter(spec *pb.JobSpec, detail *pb.GeometryPlan) func(tally.Totals) method.Findings {
+	c, known := areaComparison(detail), knownOf(detail, areaBiases, func(_ int, shape *pb.Shape) *float64 { return exactArea(shape) })
+	area := bounded{estimate.Quantity{Name: areaName, Difference: estimate.Difference, Step: tileStep, Known: known}, 0, math.Inf(1)}
+	var gridded []int
+	var notes []string
+	for set, shape := range detail.Scene.Shapes {
+		if needsGrid(shape) {
+			gridded = append(gridded, set)
+			notes = append(notes, fmt.Sprintf("the area of %s is a lower bound: it offers only membership, and parts thinner than about %v can be missed",
+				setPath(c.Roster, set), spec.GetSurfaceArea().GetResolution()))
+		}
+	}
+	return func(totals tally.Totals) method.Findings {
+		estimates := area.report(c, totals)
+		for _, set := range gridded {
+			estimates[set].Beside = []*pb.Coordinate{estimate.Label("bound", "lower")}
+		}
+		return method.Findings{Estimates: estimates, Notes: notes}
+	}
+}

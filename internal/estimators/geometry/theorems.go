@@ -1,0 +1,72 @@
+package geometry
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/sets"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// theorem is a lower bound, up to a constant, on a convex set's increment over kappa. They are Theorems 8 and 9 of
+// De and Servedio, "Kruskal-Katona for convex sets, with applications".
+type theorem struct {
+	name string
+	// rate returns the bound at a density, and the derivative of its logarithm.
+	rate func(density, radius float64) (rate, slope float64)
+}
+
+var symmetricTheorem = theorem{symmetricRatio, func(density, _ float64) (float64, float64) {
+	spread := density * (1 - density)
+	return spread * spread, 2/density - 2/(1-density)
+}}
+
+func generalTheorem(innerRadius float64) theorem {
+	return theorem{generalRatio, func(density, radius float64) (float64, float64) {
+		switch rest, share := 1-density, innerRadius/radius; {
+		case density <= 0.5:
+			return density * share, 1 / density
+		case rest < share:
+			return rest * rest, -2 / rest
+		default:
+			return rest * share, -1 / rest
+		}
+	}}
+}
+
+// theoremsOf lists for each set those that may apply. Only the user knows whether a formula is symmetric.
+func theoremsOf(s *pb.ShellDensity, detail *pb.GeometryPlan) [][]theorem {
+	theorems := make([][]theorem, len(detail.Scene.Shapes))
+	for set, shape := range detail.Scene.Shapes {
+		if !slices.ContainsFunc(sets.Leaves(shape), func(leaf *pb.Shape) bool { return !sets.Symmetric(leaf) && leaf.GetFormula() == nil }) {
+			theorems[set] = append(theorems[set], symmetricTheorem)
+		}
+		if inner := cmp.Or(s.GetInnerRadius(), detail.GetShells().InnerRadii[set]); inner > 0 {
+			theorems[set] = append(theorems[set], generalTheorem(inner))
+		}
+	}
+	return theorems
+}
+
+// ratio divides an increment by the theorem's rate, with the error by the delta method.
+// That needs a density that is well clear of 0 and 1.
+func (t theorem) ratio(density, increment estimate.Estimate, units uint64, covariance, kappa, radius float64) (estimate.Estimate, bool) {
+	if min(density.Value, 1-density.Value) <= 10*density.StdError() {
+		return estimate.Estimate{}, false
+	}
+	rate, slope := t.rate(density.Value, radius)
+	pull := increment.Value * slope
+	moved := pull * density.Sampling
+	variance := float64(increment.Sampling*increment.Sampling) - float64(2*pull*covariance)/float64(units) + float64(moved*moved)
+	e := estimate.Mean(estimate.Values{
+		Units: units, Mean: increment.Value, Variance: float64(float64(units) * max(0, variance)),
+		Bias: increment.Bias + float64(math.Abs(pull)*density.Bias),
+	}).Affine(1/(kappa*rate), 0)
+	if density.Exact != nil && increment.Exact != nil && *density.Exact > 0 && *density.Exact < 1 {
+		rate, _ := t.rate(*density.Exact, radius)
+		e.Exact = new(*increment.Exact / (kappa * rate))
+	}
+	return e.Named(t.name, increment.At...), true
+}
