@@ -44,13 +44,18 @@ func TestPeersBoolean(t *testing.T) {
 	} {
 		name, args := fmt.Sprintf("%s-%d", f.name, f.dim), fmt.Sprintf("%s %d %d", f.name, f.dim, f.size)
 		job := fmt.Sprintf("dim: %d\nfunction: {%s}\n", f.dim, f.function)
+		// Printing 100,000 equal influences would take half of the time, and the baseline prints none.
+		listed := "{}"
+		if f.dim > 10_000 {
+			listed = "[1]"
+		}
 		compare(t,
 			workload{
 				name: "stability-" + name, target: 50, job: job + "noise_stability: {rho: [0.1, 0.5, 0.9]}", estimate: "stability",
 				peers: []string{"boolean.py stability " + args + " 0.1 0.5 0.9"},
 			},
 			workload{
-				name: "influence-" + name, target: 50, job: job + "influence: {}", estimate: "total_influence",
+				name: "influence-" + name, target: 50, job: job + "influence: " + listed, estimate: "total_influence",
 				peers: []string{"boolean.py influence " + args},
 			},
 		)

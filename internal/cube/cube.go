@@ -50,6 +50,7 @@ type Function struct {
 	NewEvaluator func() Evaluator
 
 	plainlyMonotone bool
+	rare            func() *Rare
 }
 
 // Cost is what one batch takes, from an operation count.
@@ -71,6 +72,14 @@ type Influence func(x []Row) int
 
 // Index returns a variable's place in a batch, if the function reads it.
 func (f *Function) Index(variable int) (int, bool) { return slices.BinarySearch(f.Variables, variable) }
+
+// Rare returns a better way to the measure than counting, if the function is rarely true and there is one.
+func (f *Function) Rare() *Rare {
+	if f.rare == nil {
+		return nil
+	}
+	return f.rare()
+}
 
 // Monotone tells whether raising a variable is known never to lower the value. With up to 20 variables it is sure.
 func (f *Function) Monotone() bool {

@@ -62,7 +62,7 @@ func newDNF(terms [][]int) *Function {
 		Rows: 2*len(kept) + 6*stripe, SharedRows: 2*size + d.variables,
 	}
 	f.NewEvaluator = func() Evaluator { return d.newEvaluator() }
-	f.Split = d.split(f.Cost.ValueSeconds)
+	f.Split, f.rare = d.split(f.Cost.ValueSeconds), d.rare
 	if d.variables == width*len(kept) { // tribes, up to the names and signs of the variables
 		f.Transitive, f.Exact = true, tribesForms{float64(len(kept)), float64(width)}
 		f.NewInfluence = func() Influence { return d.tribesInfluence(width) }

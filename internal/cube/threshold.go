@@ -67,6 +67,7 @@ func newThreshold(weights []float64, bound float64) *Function {
 		Rows: t.digits + n/4, SharedRows: additions + 8*len(sizes) + n,
 	}
 	f.NewEvaluator = func() Evaluator { return t.newEvaluator() }
+	f.rare = func() *Rare { return t.rare(seconds) }
 	f.Split, f.Transitive = t.split(seconds), len(sizes) == 1
 	f.Symmetric = f.Transitive && (f.plainlyMonotone || slices.Max(weights) <= 0)
 	if f.Transitive && n%2 == 1 && quota.Int64() == int64(n+1)/2 {

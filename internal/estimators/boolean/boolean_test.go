@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/combin"
 
 	"github.com/mehler-mc/mehler/internal/jobtest"
@@ -222,9 +223,41 @@ func TestKruskalKatonaBounds(t *testing.T) {
 	}
 }
 
+func TestRareMeasures(t *testing.T) {
+	relative := func(job string, truth float64) {
+		t.Helper()
+		r := jobtest.Run(t, job+"\nmeasure: {}\nstop: {relative_error: 0.003}")
+		if r.Expect(truth, "measure"); r.Points[0].Samples > 2e6 || r.Estimate("measure").StdError > 0.0031*truth {
+			t.Errorf("%s: gives %v", job, r.Points[0])
+		}
+	}
+	for _, e := range []example{
+		dnfExample(18, []int{1, 2, 3, 4, 5, 6, 7, 8, 9}, []int{1, 2, 3, 4, 5, 6, 7, -18}, []int{-1, 10, 11, 12, 13, 14, 15, 16, 17, 18}, []int{2, 3, 4, 5, 6, 7, 8, 9}),
+		thresholdExample(70, 9, -8, 7, 7, 7, 6, -5, 5, 4, 4, 3, 3, -3, 2, 2, 1, 1, 1),
+		thresholdExample(18, slices.Repeat([]int{1}, 18)...),
+		thresholdExample(3e15+9, 1e15, 1e15, -1e15, 3, 2, 2, 1, 1, 1, 1),
+	} {
+		relative(e.job(""), (1+e.table().coefficients()[0])/2)
+	}
+	relative("dim: 600\nfunction: {tribes: 200}", 3*math.Exp2(-200))
+
+	tail := func(dim, ones int) float64 {
+		terms := make([]float64, dim-ones+1)
+		for i := range terms {
+			terms[i] = logBinomial(dim, ones+i) - float64(dim)*math.Ln2
+		}
+		return floats.LogSumExp(terms)
+	}
+	relative("dim: 1000\nfunction: {threshold: {threshold: 400}}", math.Exp(tail(1000, 700)))
+	e := jobtest.Run(t, "dim: 4000\nfunction: {threshold: {threshold: 3000}}\nmeasure: {}").Estimate("measure")
+	if spread := beside(e, "log10_std_error"); !(math.Abs(beside(e, "log10")-tail(4000, 3500)*math.Log10E) <= jobtest.Sigmas*spread && spread < 0.005 && e.High > 0) {
+		t.Errorf("beyond float64 the measure is %v", e)
+	}
+}
+
 func TestNoHitsIsNotCertainty(t *testing.T) {
 	const job = "dim: 40\nfunction: {tribes: 40}\nstop: {samples: 1e4}\n"
-	for name, estimator := range map[string]string{"measure": "measure: {}", "total_influence": "influence: {}", "noise_sensitivity": "noise_stability: {rho: 0.5}"} {
+	for name, estimator := range map[string]string{"total_influence": "influence: {}", "noise_sensitivity": "noise_stability: {rho: 0.5}"} {
 		if e := jobtest.Run(t, job+estimator).Estimate(name); e.Value != 0 || e.High <= e.GetExact() {
 			t.Errorf("%s is %v", name, e)
 		}

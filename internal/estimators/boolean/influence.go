@@ -94,7 +94,7 @@ func (in *influences) newSampler() sampler {
 	return func(w work) {
 		for range w.units {
 			total := 0
-			for x := range in.run.fill(rows, w.stream) {
+			for x := range in.run.fill(rows, w.random) {
 				var count int
 				if in.needsPivots() {
 					evaluator.Pivots(pivots, values, x)

@@ -92,7 +92,7 @@ func (t trials) newSampler() sampler {
 	hypotheses, mistakes := make([]learners.Hypothesis, len(t.Examples)), make([]float64, len(t.Examples))
 
 	draw := func(w work, batch int) {
-		w.stream.Rows(points[batch])
+		w.random.Rows(points[batch])
 		for i, variable := range f.Variables {
 			read[i] = points[batch][variable-1]
 		}
@@ -132,7 +132,7 @@ func (t trials) report(totals tally.Totals) method.Findings {
 		at := estimate.Number("examples", float64(examples))
 		// A trial that fails outright moves the error by far more than one test point does.
 		e := estimate.Proportion(estimate.Shares{Units: totals.Units(), Mean: totals.Mean(i) / points, Variance: totals.Variance(i) / points / points, Step: 0.5})
-		errors, successes = append(errors, e.Named(testError, at)), append(successes, share(totals.Count(i), totals.Units()).Named(success, at))
+		errors, successes = append(errors, e.Named(testError, at)), append(successes, estimate.Frequency(totals.Count(i), totals.Units(), 0).Named(success, at))
 	}
 	facts := []*pb.Fact{{Name: "degree", Numbers: []float64{float64(*t.Degree)}}, {Name: "epsilon", Numbers: []float64{*t.Epsilon}}}
 	if t.Keep != nil {

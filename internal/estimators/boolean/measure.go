@@ -1,9 +1,12 @@
 package boolean
 
 import (
+	"math"
+
 	"github.com/mehler-mc/mehler/internal/cube"
 	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/tally"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -11,16 +14,24 @@ import (
 const measure = "measure"
 
 var measureMethod = estimator{name: "measure", design: designMeasure, traits: func() method.Traits {
+	job := &pb.JobSpec{Estimator: &pb.JobSpec_Measure{Measure: &pb.Measure{}}}
+	tail := &pb.JobSpec{Dim: new(uint64(30)), Function: &pb.Function{Kind: &pb.Function_Threshold{Threshold: &pb.Threshold{Threshold: 20}}}, Estimator: job.Estimator}
 	return method.Traits{
 		Version:     1,
 		Estimates:   []string{measure},
 		Targets:     []string{measure},
 		DefaultStop: &pb.Stop{RelativeError: new(1e-2)},
-		Proofs:      onEachForm(&pb.JobSpec{Estimator: &pb.JobSpec_Measure{Measure: &pb.Measure{}}}),
+		Proofs:      append(onEachForm(job), tail),
 	}
 }}
 
 func designMeasure(spec *pb.JobSpec, f *cube.Function) (*design, error) {
+	if err := readsOnly(spec.GetMeasure()); err != nil {
+		return nil, err
+	}
+	if rare := f.Rare(); rare != nil {
+		return byWeights(f, rare), nil
+	}
 	run := newDraw(f)
 	return &design{
 		layout:  tally.Layout{Counts: 1},
@@ -30,7 +41,7 @@ func designMeasure(spec *pb.JobSpec, f *cube.Function) (*design, error) {
 			evaluator, rows, values := f.NewEvaluator(), make([]cube.Row, run.rows()), new(cube.Row)
 			return func(w work) {
 				for range w.units {
-					for x := range run.fill(rows, w.stream) {
+					for x := range run.fill(rows, w.random) {
 						evaluator.Values(values, x)
 						w.Count(0, uint64(values.Count()))
 					}
@@ -44,7 +55,51 @@ func designMeasure(spec *pb.JobSpec, f *cube.Function) (*design, error) {
 				return method.Findings{Estimates: []estimate.Estimate{asMeasure(e, f)}}
 			}
 		},
-	}, readsOnly(spec.GetMeasure())
+	}, nil
+}
+
+func byWeights(f *cube.Function, rare *cube.Rare) *design {
+	return &design{
+		layout:  tally.Layout{Values: 1},
+		samples: cube.Batch, seconds: rare.Seconds, rows: 2*len(f.Variables) + f.Cost.Rows,
+		summary: "it is rarely true, so the plan " + rare.Method,
+		newSampler: func() sampler {
+			draw := rare.NewSampler()
+			return func(w work) {
+				for range w.units {
+					w.AddUnit([]float64{draw(w.random) / cube.Batch})
+				}
+			}
+		},
+		newReporter: func() reporter {
+			// The bound is factor × 2^twos. Each variable's logarithm may be off by 1e-13.
+			twos := math.Round(rare.LogBound / math.Ln2)
+			factor, bias := kernel.PathExp(rare.LogBound-float64(twos*math.Ln2)), 2e-13*float64(10+len(f.Variables))
+			return func(totals tally.Totals) method.Findings {
+				shares := estimate.Shares{Units: totals.Units(), Mean: totals.Mean(0), Variance: totals.Variance(0), Step: 1.0 / cube.Batch, Bias: bias * totals.Mean(0)}
+				return method.Findings{Estimates: []estimate.Estimate{asMeasure(timesPowerOfTwo(estimate.Proportion(shares).Affine(factor, 0), int(twos)), f)}}
+			}
+		},
+	}
+}
+
+// timesPowerOfTwo gives the logarithm too, where the value may underflow.
+func timesPowerOfTwo(scaled estimate.Estimate, twos int) estimate.Estimate {
+	const leastPlain = 1e-290
+	e := scaled.Affine(math.Ldexp(1, twos), 0)
+	if e.Value < leastPlain && scaled.Value > 0 {
+		inner := e.Interval
+		e.Interval = func(level *estimate.Level) (float64, float64) {
+			low, high := inner(level)
+			return low, max(high, math.SmallestNonzeroFloat64)
+		}
+		e.Beside = []*pb.Coordinate{
+			estimate.Number("log10", math.Log10(scaled.Value)+float64(twos)*math.Ln2*math.Log10E),
+			estimate.Number("log10_std_error", scaled.StdError()/scaled.Value*math.Log10E),
+		}
+	}
+	e.Scaled = &scaled
+	return e
 }
 
 func asMeasure(e estimate.Estimate, f *cube.Function) estimate.Estimate {

@@ -61,7 +61,7 @@ type design struct {
 // work is one block to fill.
 type work struct {
 	*tally.Block
-	stream *rng.Stream
+	random *rng.Buffer
 	index  uint64
 	units  int
 }
@@ -135,7 +135,7 @@ func (e estimator) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 		sample := d.newSampler()
 		return func(index uint64) (*pb.Tally, error) {
 			block := d.layout.NewBlock(index)
-			sample(work{block, rng.New(seed, index), index, units})
+			sample(work{block, rng.NewBuffer(seed, index), index, units})
 			return block.Tally()
 		}
 	}, nil

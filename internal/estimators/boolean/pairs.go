@@ -112,7 +112,7 @@ func (p *noisyPairs) newSampler() sampler {
 		for range w.units {
 			for first := 0; first < len(p.flips); first += p.together {
 				flips := p.flips[first:min(first+p.together, len(p.flips))]
-				u.draw(w.stream, flips)
+				u.draw(w.random, flips)
 				u.values(u.atX, u.tables[0])
 				clear(u.atY)
 				u.countDifferences(0)
@@ -129,10 +129,10 @@ func (p *noisyPairs) newSampler() sampler {
 }
 
 // draw fills the tables.
-func (u *pairUnit) draw(stream *rng.Stream, flips []float64) {
+func (u *pairUnit) draw(random *rng.Buffer, flips []float64) {
 	for i, flip := range flips {
 		if flip < 1 {
-			stream.BiasedRows(u.noise[i], uint64(math.Ldexp(flip, 64)), &u.coins)
+			random.BiasedRows(u.noise[i], uint64(math.Ldexp(flip, 64)), &u.coins)
 			continue
 		}
 		for j := range u.noise[i] {
@@ -140,7 +140,7 @@ func (u *pairUnit) draw(stream *rng.Stream, flips []float64) {
 		}
 	}
 	for round := range u.rounds {
-		stream.Rows(u.x)
+		random.Rows(u.x)
 		u.states(u.tables[0][round*u.split.Rows:], u.x)
 		for i, noise := range u.noise[:len(flips)] {
 			for _, r := range u.rings {

@@ -8,6 +8,7 @@ import (
 	"github.com/mehler-mc/mehler/internal/cube"
 	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/rng"
 	"github.com/mehler-mc/mehler/internal/tally"
 )
 
@@ -67,11 +68,10 @@ func (p pivotPairs) newWeigher(see func([]cube.Row, *cube.Row)) sampler {
 		u.points, u.byDistance, u.polynomials = make([]uint64, p.batches*cube.Batch*cube.Words(n)), make([]int32, n), make([]float64, p.top)
 	}
 	return func(w work) {
-		random := &words{stream: w.stream}
 		for range w.units {
 			sum := 0
 			for batch := range p.batches {
-				w.stream.Rows(x)
+				w.random.Rows(x)
 				evaluator.Pivots(pivots, values, x)
 				see(x, values)
 				sum += 2*values.Count() - cube.Batch
@@ -79,7 +79,7 @@ func (p pivotPairs) newWeigher(see func([]cube.Row, *cube.Row)) sampler {
 			}
 			clear(u.results)
 			u.results[0] = float64(sum*sum) - points
-			u.sumPairs(random)
+			u.sumPairs(w.random)
 			for level := range u.results {
 				u.results[level] /= points * (points - 1) * float64(max(1, level))
 			}
@@ -107,7 +107,7 @@ func (u *pivotUnit) note(batch int, x, pivots []cube.Row, values *cube.Row) {
 }
 
 // sumPairs sums over the ordered pairs, and empties the lists. Level 1 takes all the pairs, and the others a sample of them.
-func (u *pivotUnit) sumPairs(random *words) {
+func (u *pivotUnit) sumPairs(random *rng.Buffer) {
 	pairs, products := 0, 0
 	for _, list := range u.pivotal {
 		sum := len(list)
@@ -121,7 +121,7 @@ func (u *pivotUnit) sumPairs(random *words) {
 	// Each variable gets its share of the draws, rounded at random.
 	draws, due := min(u.budget, pairs), 0
 	if draws > 0 {
-		due = int(random.next() % uint64(pairs))
+		due = int(random.Uint64() % uint64(pairs))
 	}
 	for i, list := range u.pivotal {
 		if draws > 0 && len(list) > 1 {
@@ -142,10 +142,10 @@ func (u *pivotUnit) sumPairs(random *words) {
 	}
 }
 
-func (u *pivotUnit) drawPairs(variable int, list []uint16, draws int, random *words) {
+func (u *pivotUnit) drawPairs(variable int, list []uint16, draws int, random *rng.Buffer) {
 	length, size := cube.Words(len(u.pivotal)), uint64(len(list))
 	for range draws {
-		i, rest := bits.Mul64(random.next(), size)
+		i, rest := bits.Mul64(random.Uint64(), size)
 		j, _ := bits.Mul64(rest, size-1)
 		if j == i {
 			j = size - 1

@@ -32,22 +32,15 @@ func (d draw) seconds(each float64) float64 {
 }
 
 // fill draws into rows, and goes through the batches.
-func (d draw) fill(rows []cube.Row, stream *rng.Stream) iter.Seq[[]cube.Row] {
-	stream.Rows(rows)
+func (d draw) fill(rows []cube.Row, random *rng.Buffer) iter.Seq[[]cube.Row] {
+	random.Rows(rows)
 	return slices.Chunk(rows, d.variables)
 }
 
-// share estimates a probability from independent trials.
-func share(hits, trials uint64) estimate.Estimate {
-	n := float64(max(2, trials))
-	mean := float64(hits) / float64(max(1, trials))
-	return estimate.Proportion(estimate.Shares{Units: trials, Mean: mean, Variance: mean * (1 - mean) * n / (n - 1), Step: 1})
-}
-
-// shareUnless is share, but for trials that may be known to all come out alike.
+// shareUnless estimates a probability from independent trials, unless they are known to all come out alike.
 func shareUnless(alike bool, hits, trials uint64) estimate.Estimate {
 	if alike {
 		return estimate.Certain(float64(min(1, hits)))
 	}
-	return share(hits, trials)
+	return estimate.Frequency(hits, trials, 0)
 }

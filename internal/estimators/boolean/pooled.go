@@ -44,7 +44,7 @@ func byCoefficients(f *cube.Function, top int) *weighing {
 			return func(w work) {
 				clear(agreements)
 				for range w.units {
-					for x := range run.fill(rows, w.stream) {
+					for x := range run.fill(rows, w.random) {
 						evaluator.Values(&products[0], x)
 						see(x, &products[0])
 						if top > 0 {
@@ -92,7 +92,7 @@ func bySums(f *cube.Function, top int) *weighing {
 				clear(byOnes)
 				clear(sums)
 				for range w.units {
-					for x := range run.fill(rows, w.stream) {
+					for x := range run.fill(rows, w.random) {
 						evaluator.Values(values, x)
 						see(x, values)
 						for point, ones := range counter.Count(x) {

@@ -30,7 +30,7 @@ type slice struct {
 	// negated is set where ones are the more common; zeros are then drawn in their place.
 	negated bool
 	chance  uint64
-	wanted  *lottery
+	wanted  lottery
 }
 
 func newSlice(f *cube.Function, ones int) slice {
@@ -43,13 +43,13 @@ func newSlice(f *cube.Function, ones int) slice {
 	return slice{rarer != ones, uint64(math.Round(math.Ldexp(chance, digits))) << (64 - digits), onesAmong(n, rarer, f.Dim)}
 }
 
-func (s slice) draw(x []cube.Row, random *words, counter *cube.Counter, coins *rng.Coins) {
-	random.stream.BiasedRows(x, s.chance, coins)
+func (s slice) draw(x []cube.Row, random *rng.Buffer, counter *cube.Counter, coins *rng.Coins) {
+	random.BiasedRows(x, s.chance, coins)
 	for point, count := range counter.Count(x) {
-		surplus := int(count) - s.wanted.draw(random.next())
+		surplus := int(count) - s.wanted.at(random.Uint64())
 		w, shift, wrong := point/64, uint(point%64), uint64(-surplus)>>63
 		for left := uint64(max(surplus, -surplus)); left > 0; {
-			i, _ := bits.Mul64(random.next(), uint64(len(x)))
+			i, _ := bits.Mul64(random.Uint64(), uint64(len(x)))
 			flip := x[i][w]>>shift&1 ^ wrong ^ 1
 			x[i][w] ^= flip << shift
 			left -= flip
@@ -82,10 +82,9 @@ func designSlices(spec *pb.JobSpec, f *cube.Function) (*design, error) {
 		newSampler: func() sampler {
 			evaluator, counter, coins, x, values := f.NewEvaluator(), cube.NewCounter(n), new(rng.Coins), make([]cube.Row, n), new(cube.Row)
 			return func(w work) {
-				random := &words{stream: w.stream}
 				for range w.units {
 					for i, s := range slices {
-						s.draw(x, random, counter, coins)
+						s.draw(x, w.random, counter, coins)
 						evaluator.Values(values, x)
 						w.Count(i, uint64(values.Count()))
 					}

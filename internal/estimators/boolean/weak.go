@@ -32,15 +32,14 @@ func designWeakLearning(spec *pb.JobSpec, f *cube.Function) (*design, error) {
 		newSampler: func() sampler {
 			evaluator, counter, rows, values := f.NewEvaluator(), cube.NewCounter(n), make([]cube.Row, run.rows()), new(cube.Row)
 			return func(w work) {
-				random := &words{stream: w.stream}
 				for range w.units {
-					for x := range run.fill(rows, w.stream) {
+					for x := range run.fill(rows, w.random) {
 						evaluator.Values(values, x)
 						var minority cube.Row
 						for point, count := range counter.Count(x) {
 							ones := int(count)
 							if n < f.Dim {
-								ones += others.draw(random.next())
+								ones += others.at(w.random.Uint64())
 							}
 							minority[point/64] |= uint64(2*ones-f.Dim) >> 63 << (point % 64)
 						}
@@ -62,7 +61,7 @@ func designWeakLearning(spec *pb.JobSpec, f *cube.Function) (*design, error) {
 				return method.Findings{Estimates: []estimate.Estimate{
 					hypothesis("empty", full.Affine(-1, 1)),
 					hypothesis("full", full),
-					hypothesis("majority", share(totals.Count(agreements), points)),
+					hypothesis("majority", estimate.Frequency(totals.Count(agreements), points, 0)),
 				}}
 			}
 		},
