@@ -29,6 +29,7 @@ type sampling struct {
 	nextPoint int
 	open      []*openStage
 
+	pace             pace
 	dirty            bool
 	waiting, unsaved string
 }
@@ -80,7 +81,9 @@ func (s *sampling) loop(ctx context.Context) error {
 			}
 		}
 		if now := time.Now(); now.After(publishAt) {
-			s.publish(s.pursuit.Result(), cmp.Or(s.unsaved, s.waiting))
+			result := s.pursuit.Result()
+			result.Status.SecondsLeft = s.pace.secondsLeft(now, result.Status)
+			s.publish(result, cmp.Or(s.unsaved, s.waiting))
 			publishAt = now.Add(max(publishInterval, checkpointRest*time.Since(now)))
 		}
 		select {

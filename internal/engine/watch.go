@@ -17,6 +17,9 @@ import (
 // setFigures copies the figures of progress.
 func setFigures(status, from *pb.Status) {
 	status.Samples, status.ActiveSeconds, status.Progress = from.GetSamples(), from.GetActiveSeconds(), from.GetProgress()
+	if status.SecondsLeft = nil; from != nil {
+		status.SecondsLeft = from.SecondsLeft
+	}
 }
 
 // withStatus completes the status of a pursuit's result from a head's.

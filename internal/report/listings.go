@@ -72,8 +72,5 @@ func Workers(w io.Writer, format Format, statuses []*pb.WorkerStatus) error {
 
 // SecondsLeft forecasts a running job's remaining time from its pace so far.
 func SecondsLeft(s *pb.Status) (seconds float64, known bool) {
-	if s.State != pb.State_STATE_RUNNING || s.Progress <= 0 || s.ActiveSeconds <= 0 {
-		return 0, false
-	}
-	return s.ActiveSeconds * (1 - s.Progress) / s.Progress, true
+	return s.GetSecondsLeft(), s.SecondsLeft != nil
 }

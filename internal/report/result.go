@@ -91,12 +91,16 @@ func remarks(d Document) (lines []string) {
 	}
 	lines = outcomeLines(d.Outcome)
 	for i, p := range d.Points {
+		var own []string
 		for _, line := range outcomeLines(p.Outcome) {
 			if counts[line] < len(d.Points) {
-				lines = append(lines, estimate.Describe(p.At)+": "+line)
+				own = append(own, line)
 			} else if i == 0 {
 				lines = append(lines, line)
 			}
+		}
+		if len(own) > 0 {
+			lines = append(lines, "at "+estimate.Describe(p.At)+", "+strings.Join(own, "; "))
 		}
 	}
 	return lines

@@ -146,14 +146,15 @@ func (Action) EnumDescriptor() ([]byte, []int) {
 
 // Where a job stands.
 type Status struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	Estimator     string                 `protobuf:"bytes,3,opt,name=estimator,proto3" json:"estimator,omitempty"`
-	State         State                  `protobuf:"varint,4,opt,name=state,proto3,enum=mehler.v1.State" json:"state,omitempty"`
-	Submitted     *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=submitted,proto3" json:"submitted,omitempty"`
-	Samples       uint64                 `protobuf:"varint,6,opt,name=samples,proto3" json:"samples,omitempty"`
-	ActiveSeconds float64                `protobuf:"fixed64,7,opt,name=active_seconds,json=activeSeconds,proto3" json:"active_seconds,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Id        string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Name      string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Estimator string                 `protobuf:"bytes,3,opt,name=estimator,proto3" json:"estimator,omitempty"`
+	State     State                  `protobuf:"varint,4,opt,name=state,proto3,enum=mehler.v1.State" json:"state,omitempty"`
+	Submitted *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=submitted,proto3" json:"submitted,omitempty"`
+	Samples   uint64                 `protobuf:"varint,6,opt,name=samples,proto3" json:"samples,omitempty"`
+	// For a sweep, the sum over its points, which may run at the same time.
+	ActiveSeconds float64 `protobuf:"fixed64,7,opt,name=active_seconds,json=activeSeconds,proto3" json:"active_seconds,omitempty"`
 	// The share of the work that is done, as forecast from the variance so far.
 	Progress float64 `protobuf:"fixed64,8,opt,name=progress,proto3" json:"progress,omitempty"`
 	// Why it failed, or what it is waiting for.
@@ -161,8 +162,10 @@ type Status struct {
 	// It failed because of what the job asks, so running it again cannot help.
 	Refused bool `protobuf:"varint,10,opt,name=refused,proto3" json:"refused,omitempty"`
 	// A worker that served it was caught returning a wrong tally.
-	Suspect       bool    `protobuf:"varint,11,opt,name=suspect,proto3" json:"suspect,omitempty"`
-	Priority      float64 `protobuf:"fixed64,12,opt,name=priority,proto3" json:"priority,omitempty"`
+	Suspect  bool    `protobuf:"varint,11,opt,name=suspect,proto3" json:"suspect,omitempty"`
+	Priority float64 `protobuf:"fixed64,12,opt,name=priority,proto3" json:"priority,omitempty"`
+	// A forecast from the pace so far, while it runs.
+	SecondsLeft   *float64 `protobuf:"fixed64,13,opt,name=seconds_left,json=secondsLeft,proto3,oneof" json:"seconds_left,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -277,6 +280,13 @@ func (x *Status) GetSuspect() bool {
 func (x *Status) GetPriority() float64 {
 	if x != nil {
 		return x.Priority
+	}
+	return 0
+}
+
+func (x *Status) GetSecondsLeft() float64 {
+	if x != nil && x.SecondsLeft != nil {
+		return *x.SecondsLeft
 	}
 	return 0
 }
@@ -713,7 +723,7 @@ var File_mehler_v1_result_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_result_proto_rawDesc = "" +
 	"\n" +
-	"\x16mehler/v1/result.proto\x12\tmehler.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf3\x02\n" +
+	"\x16mehler/v1/result.proto\x12\tmehler.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xac\x03\n" +
 	"\x06Status\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1c\n" +
@@ -727,7 +737,9 @@ const file_mehler_v1_result_proto_rawDesc = "" +
 	"\arefused\x18\n" +
 	" \x01(\bR\arefused\x12\x18\n" +
 	"\asuspect\x18\v \x01(\bR\asuspect\x12\x1a\n" +
-	"\bpriority\x18\f \x01(\x01R\bpriority\"\xc8\x01\n" +
+	"\bpriority\x18\f \x01(\x01R\bpriority\x12&\n" +
+	"\fseconds_left\x18\r \x01(\x01H\x00R\vsecondsLeft\x88\x01\x01B\x0f\n" +
+	"\r_seconds_left\"\xc8\x01\n" +
 	"\x06Result\x12)\n" +
 	"\x06status\x18\x01 \x01(\v2\x11.mehler.v1.StatusR\x06status\x12\x16\n" +
 	"\x06digest\x18\x02 \x01(\tR\x06digest\x12.\n" +
@@ -830,6 +842,7 @@ func file_mehler_v1_result_proto_init() {
 	if File_mehler_v1_result_proto != nil {
 		return
 	}
+	file_mehler_v1_result_proto_msgTypes[0].OneofWrappers = []any{}
 	file_mehler_v1_result_proto_msgTypes[4].OneofWrappers = []any{}
 	file_mehler_v1_result_proto_msgTypes[5].OneofWrappers = []any{
 		(*Coordinate_Number)(nil),
