@@ -69,7 +69,7 @@ func (l *linear) plan(subject *sets.Subject) (*pb.MeasurePlan, error) {
 			return nil, err
 		}
 		if shape, _ := sets.Uncomplemented(scene.Shapes[0]); shape.GetFacets() != nil {
-			l.candidates = append(l.candidates, planesCandidate(scene.Shapes[0]))
+			l.candidates = append(l.candidates, planesCandidate(scene.Shapes[0], union))
 		} else if work > orderedWork && len(l.candidates) == 0 {
 			return planPoints(scene)
 		}
@@ -112,13 +112,15 @@ func (l *linear) planPaths(steps polytope.Staircase, work float64) *pb.MeasurePl
 }
 
 func (l *linear) addMixture() {
-	design := polytope.Mixture(l.constraints)
+	design, rank := polytope.Mixture(l.constraints), len(l.constraints[0].Row)
+	// A pick costs about as much as projecting on 16 dimensions.
+	design.Picks = uint32(min(max(rank/16, 4), 32))
 	l.candidates = append(l.candidates, newCandidate(&pb.MeasurePlan{
 		Design:          &pb.MeasurePlan_Mixture{Mixture: design},
 		Flipped:         !l.outside,
 		LogWeightBound:  design.LogUnionBound + kernel.HardSlack,
 		LogMeasureBound: min(0, design.LogUnionBound),
-		RelativeBias:    stepBias + logBias*math.Abs(design.LogUnionBound),
+		RelativeBias:    floatBias*math.Sqrt(float64(rank)) + logBias*math.Abs(design.LogUnionBound),
 	}, design.LogUnionBound))
 }
 

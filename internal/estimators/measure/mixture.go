@@ -7,6 +7,7 @@ import (
 
 	"github.com/mehler-mc/mehler/internal/estimators/measure/lattice"
 	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/rng"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -19,23 +20,23 @@ func mixtureSampler(design *pb.MixtureDesign) sampler {
 	for _, b := range design.Bounds {
 		rank = max(rank, int(b.First)+len(b.Row))
 	}
-	picks := min(max(rank/2, 16), 64)
-	project := float64(rank) * (2*quantileSeconds + float64(count)*multiplySeconds)
-	move := 2*quantileSeconds + massSeconds + float64(count)*(breachSeconds+float64(rank)*multiplySeconds/kernel.Paths)
+	picks := int(design.Picks)
+	project := float64(rank) * (2*normalSeconds + float64(count)*multiplySeconds)
+	move := 2*quantileSeconds + massSeconds + float64(count)*(2*breachSeconds+float64(rank)*multiplySeconds/kernel.Paths)
 	return sampler{
 		summary:     fmt.Sprintf("a mixture over the facets; constraints: %d, of rank %d", count, rank),
 		seconds:     kernel.Paths * (project + float64(picks)*move),
-		samples:     uint64(picks * kernel.Paths),
+		samples:     uint64(2 * picks * kernel.Paths),
 		weights:     1,
 		grain:       1 / float64(picks),
 		sharedBytes: uint64(16 * (count + kernel.Paths) * rank),
 		threadBytes: uint64((count + rank) * (pathRowBytes + 32)),
 		prepare: func(logScale float64) func() draw {
 			columns := transpose(design.Bounds, rank)
-			factor := kernel.PathExp(design.LogUnionBound+logScale) / float64(picks*kernel.Paths)
+			factor := kernel.PathExp(design.LogUnionBound+logScale) / float64(2*picks*kernel.Paths)
 			return func() draw {
 				m := newMixer(design, columns, rank)
-				return func(points *lattice.Points, sums *sums) { sums.add(float64(factor * m.draw(points, picks))) }
+				return func(points *lattice.Points, sums *sums) { sums.add(float64(factor * m.draw(points.Stream))) }
 			}
 		},
 	}
@@ -55,66 +56,92 @@ func transpose(bounds []*pb.LinearBound, rank int) (panels [][]kernel.PathRow) {
 	return panels
 }
 
+// evenlySpaced shifts the paths so that they have one uniform value in each part of (0, 1).
+var evenlySpaced = func() (shifts [kernel.Paths]uint64) {
+	for i := range shifts {
+		shifts[i] = uint64(i) * (1 << 63 / kernel.Paths)
+	}
+	return shifts
+}()
+
+// sides are the bounds that points must keep to.
+type sides struct{ lower, upper []float64 }
+
 // mixer holds one thread's points.
 type mixer struct {
-	design                         *pb.MixtureDesign
-	columns                        [][]kernel.PathRow
-	z, projections                 []kernel.PathRow
-	cosines, lower, upper          []float64
-	cut                            kernel.Cut
-	uniform, move, counts, weights kernel.PathRow
+	design         *pb.MixtureDesign
+	columns        [][]kernel.PathRow
+	normals        []float32
+	z, projections []kernel.PathRow
+	cosines        []float64
+	// A point's mirror image is within the bounds if the point is within the mirrored ones.
+	direct, mirrored                               sides
+	cut                                            kernel.Cut
+	origin, uniform, beyond, move, counts, weights kernel.PathRow
 }
 
 func newMixer(design *pb.MixtureDesign, columns [][]kernel.PathRow, rank int) *mixer {
 	m := &mixer{design: design, columns: columns, z: make([]kernel.PathRow, rank), projections: make([]kernel.PathRow, len(design.Bounds))}
-	m.cosines = make([]float64, len(columns)*kernel.Paths)
+	m.normals, m.cosines = make([]float32, kernel.RoundUp(rank*kernel.Paths, kernel.NormalBatch)), make([]float64, len(columns)*kernel.Paths)
 	for _, b := range design.Bounds {
-		m.lower, m.upper = append(m.lower, b.Lower), append(m.upper, b.Upper)
+		m.direct = sides{append(m.direct.lower, b.Lower), append(m.direct.upper, b.Upper)}
+		m.mirrored = sides{append(m.mirrored.lower, -b.Upper), append(m.mirrored.upper, -b.Lower)}
 	}
 	return m
 }
 
-// draw returns the sum, over the picks and the paths, of one over the number of broken constraints.
-func (m *mixer) draw(points *lattice.Points, picks int) (sum float64) {
-	m.cut.Reset()
+// draw returns the sum, over the picks, the points and their mirror images, of one over the number of broken constraints.
+func (m *mixer) draw(stream *rng.Stream) (sum float64) {
+	stream.Normals(m.normals)
 	for k := range m.z {
-		points.Uniform(&m.uniform, k)
-		m.cut.Draw(&m.z[k], &m.weights, &m.uniform)
+		for i, x := range (*[kernel.Paths]float32)(m.normals[k*kernel.Paths:]) {
+			m.z[k][i] = float64(x)
+		}
 	}
 	for j, b := range m.design.Bounds {
 		m.projections[j].Combine(b.Row, m.z[b.First:])
 	}
 	// One uniform places all the picks, evenly spaced.
-	phase := float64(points.Stream.Uint64()>>24|1) / (1 << 40)
-	for pick := range picks {
-		side, _ := slices.BinarySearch(m.design.Shares, (float64(pick)+float64(phase))/float64(picks))
-		m.countBeyond(side/2, side%2 == 1, points)
-		// In a very distant tail the draw is not quite the normal's, and its weight over the tail's mass makes up for that.
-		m.weights.Exp(-m.design.LogMasses[side])
-		for i, others := range &m.counts {
-			sum += m.weights[i] / (1 + others)
+	phase := float64(float64(stream.Uint64()>>24|1) / (1 << 40))
+	for pick := range m.design.Picks {
+		side, _ := slices.BinarySearch(m.design.Shares, (float64(pick)+phase)/float64(m.design.Picks))
+		m.drawBeyond(side, stream)
+		b := m.design.Bounds[side/2]
+		for i, panel := range m.columns {
+			(*kernel.PathRow)(m.cosines[i*kernel.Paths:]).Combine(b.Row, panel[b.First:])
 		}
+		sum += m.weigh(side/2, 1, m.direct) + m.weigh(side/2, -1, m.mirrored)
 	}
 	return sum
 }
 
-// countBeyond moves the points beyond one side of constraint j, and counts the other constraints that they then break.
-func (m *mixer) countBeyond(j int, above bool, points *lattice.Points) {
-	b, inf := m.design.Bounds[j], math.Inf(1)
-	from, to := -inf, b.Lower
-	if above {
-		from, to = b.Upper, inf
-	}
-	m.weights = kernel.PathRow{}
+// drawBeyond draws from the tail past one side of a constraint. In a very distant tail that is not quite the normal's,
+// and the draw's weight over the tail's mass makes up for it.
+func (m *mixer) drawBeyond(side int, stream *rng.Stream) {
+	b, inf := m.design.Bounds[side/2], math.Inf(1)
 	m.cut.Reset()
-	m.cut.Clip(&kernel.PathRow{}, from, to, inf)
-	points.Uniform(&m.uniform, 0)
-	m.cut.Draw(&m.move, &m.weights, &m.uniform)
-	m.move.AddQuadratic(&m.projections[j], 0, -1)
-	for i, panel := range m.columns {
-		(*kernel.PathRow)(m.cosines[i*kernel.Paths:]).Combine(b.Row, panel[b.First:])
+	if side%2 == 0 {
+		m.cut.Clip(&m.origin, -inf, b.Lower, inf)
+	} else {
+		m.cut.Clip(&m.origin, b.Upper, inf, inf)
 	}
-	m.lower[j], m.upper[j] = -inf, inf
-	m.counts.CountBreaches(&m.move, m.projections, m.cosines, m.lower, m.upper)
-	m.lower[j], m.upper[j] = b.Lower, b.Upper
+	m.uniform.Fold(&evenlySpaced, stream.Uint64(), true)
+	m.weights = m.origin
+	m.cut.Draw(&m.beyond, &m.weights, &m.uniform)
+	m.weights.Exp(-m.design.LogMasses[side])
+}
+
+// weigh moves the points along normal j to sign times the drawn values, and counts the other constraints that they then break.
+func (m *mixer) weigh(j int, sign float64, s sides) (sum float64) {
+	m.move = m.origin
+	m.move.AddQuadratic(&m.beyond, 0, sign)
+	m.move.AddQuadratic(&m.projections[j], 0, -1)
+	lower, upper := s.lower[j], s.upper[j]
+	s.lower[j], s.upper[j] = math.Inf(-1), math.Inf(1)
+	m.counts.CountBreaches(&m.move, m.projections, m.cosines, s.lower, s.upper)
+	s.lower[j], s.upper[j] = lower, upper
+	for i, others := range &m.counts {
+		sum += m.weights[i] / (1 + others)
+	}
+	return sum
 }

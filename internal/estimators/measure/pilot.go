@@ -66,7 +66,8 @@ func (c *candidate) relativeError() float64 {
 		}
 		return hopeless
 	}
-	relative := c.seen.student(c.sampler.grain).Sampling / c.seen.mean()
+	// A pilot has few whole groups, and their allowance for unseen points would hide their spread.
+	relative := c.seen.student(c.sampler.grain*c.sampler.grain).Sampling / c.seen.mean()
 	if mean := math.Exp(c.logMean()); c.Flipped {
 		relative *= mean / max(1-mean, 1e-300)
 	}
@@ -94,16 +95,27 @@ func best(candidates []*candidate) *candidate {
 	})
 }
 
-// choose settles on a candidate and scales its weights for the tally.
-func choose(candidates ...*candidate) *pb.MeasurePlan {
-	const unsure, latticeHits, headroom = 0.1, 16, 20
-	if best(candidates).relativeError() > unsure {
-		for _, c := range candidates {
-			if c.seconds < longPilot*0.7 {
-				c.try(longPilot)
-			}
+// runOff gives the candidates a longer run if all are poor, or the leaders one if they are close and the choice matters.
+func runOff(candidates []*candidate) {
+	const unsure, nearly, cheap = 0.1, 3, 1e-8
+	leader, seconds := best(candidates), longPilot
+	if leader.relativeError() <= unsure {
+		candidates = slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool { return c.cost() > nearly*leader.cost() })
+		if seconds /= 4; len(candidates) == 1 || leader.cost() < cheap {
+			return
 		}
 	}
+	for _, c := range candidates {
+		if 1.5*c.seconds < seconds {
+			c.try(seconds)
+		}
+	}
+}
+
+// choose settles on a candidate and scales its weights for the tally.
+func choose(candidates ...*candidate) *pb.MeasurePlan {
+	const latticeHits, headroom = 16, 20
+	runOff(candidates)
 	c := best(candidates)
 	c.DrawsPerBlock = c.sampler.drawsIn(blockSeconds)
 	// The bound for a set that is seldom hit needs independent points, and a lattice would gain nothing there.

@@ -66,7 +66,7 @@ func planSet(subject *sets.Subject) (*pb.MeasurePlan, error) {
 	case shape.GetQuadratic() != nil:
 		return quadricOf(shape.GetQuadratic(), scene.Dim).plan(outside), nil
 	case shape.GetFacets() != nil:
-		return choose(planesCandidate(scene.Shapes[0])), nil
+		return choose(planesCandidate(scene.Shapes[0], math.Inf(1))), nil
 	}
 	return planPoints(scene)
 }

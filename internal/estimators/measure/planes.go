@@ -2,60 +2,107 @@ package measure
 
 import (
 	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/mehler-mc/mehler/internal/estimators/measure/lattice"
 	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/rng"
 	"github.com/mehler-mc/mehler/internal/sets"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
 // planeSeconds is the time to cut one plane and count its points.
 func planeSeconds(cost sets.CutterCost) float64 {
-	return cost.PlaneSeconds + cost.ArcsPerPlane*1.3e-9 + 1.2e-9
+	return cost.PlaneSeconds + cost.ArcsPerPlane*1.7e-9 + 1.2e-9
 }
 
-// planesCandidate takes facets or their complement. It grows the groups until their planes cost as much as their projections.
-func planesCandidate(shape *pb.Shape) *candidate {
+// planesCandidate takes facets or their complement, and the mean number of them that a point breaks, or +∞ if that is not known.
+// It grows the groups until their planes cost as much as their projections.
+func planesCandidate(shape *pb.Shape, meanBroken float64) *candidate {
 	inner, outside := sets.Uncomplemented(shape)
 	design := &pb.PlanesDesign{Facets: inner.GetFacets(), Outside: outside, GroupSize: kernel.Lanes}
-	for cost := sets.CostOfCutting(design.Facets); design.GroupSize < 128 && float64(design.GroupSize)*planeSeconds(cost) < 2*cost.VectorSeconds; {
+	for cost := sets.CostOfCutting(design.Facets); design.GroupSize < 128 && float64(design.GroupSize)*planeSeconds(cost) < 4*cost.VectorSeconds; {
 		design.GroupSize *= 2
 	}
-	return newCandidate(&pb.MeasurePlan{Design: &pb.MeasurePlan_Planes{Planes: design}, Bias: sets.Bias(shape)}, 0)
+	detail := &pb.MeasurePlan{Design: &pb.MeasurePlan_Planes{Planes: design}, Bias: sets.Bias(shape)}
+	if fitControl(design, meanBroken); design.Control != 0 {
+		detail.LogWeightBound = math.Inf(1)
+		detail.Bias += math.Abs(design.Control) * meanBroken * floatBias * (2 + math.Log(float64(design.Facets.Normals.Count)))
+	}
+	return newCandidate(detail, 0)
 }
+
+// fitControl regresses the share on the number of broken facets, unless the set is rare.
+func fitControl(design *pb.PlanesDesign, meanBroken float64) {
+	const draws, leastShare, mostBroken = 10, 0.005, 100
+	if meanBroken > mostBroken {
+		return
+	}
+	cut, stream := newPlaneCuts(design)(), rng.New(pilotSeed, 1)
+	shares, broken := make([]float64, draws), make([]float64, draws)
+	for i := range draws {
+		shares[i], broken[i] = cut(stream)
+	}
+	if _, slope := stat.LinearRegression(broken, shares, nil, false); stat.Mean(shares, nil) > leastShare && math.Abs(slope) < 2 {
+		design.Control, design.MeanBroken = slope, meanBroken
+	}
+}
+
+func groupsOf(design *pb.PlanesDesign) int { return max(1, kernel.NormalBatch/int(design.GroupSize)) }
 
 // planeSampler suits many facets. Each pair of vectors in a group spans a curve of Gaussian points, from which a facet cuts
 // an arc that its two projections give. The weight is the share of the curves' grid points that are in the set.
+// The arcs' total length has a known mean, and as a control it takes away most of the variance that the curves share.
 func planeSampler(design *pb.PlanesDesign) sampler {
 	size, cost := int(design.GroupSize), sets.CostOfCutting(design.Facets)
-	groups := max(1, kernel.NormalBatch/size)
-	vectors, count := size*groups, groups*size*(size-1)/2
+	vectors := size * groupsOf(design)
+	planes := vectors * (size - 1) / 2
 	return sampler{
 		summary:     fmt.Sprintf("arcs that %d constraints cut from the planes of groups of %d vectors", design.Facets.Normals.Count, size),
-		seconds:     float64(vectors)*cost.VectorSeconds + float64(count)*planeSeconds(cost),
+		seconds:     float64(vectors)*cost.VectorSeconds + float64(planes)*planeSeconds(cost),
 		samples:     uint64(vectors),
 		weights:     1,
 		grain:       2 / float64(vectors),
 		sharedBytes: cost.SharedBytes,
-		threadBytes: 256<<10 + uint64(vectors)*cost.VectorBytes + uint64(4*kernel.Lanes*count),
+		threadBytes: 256<<10 + uint64(vectors)*cost.VectorBytes + uint64(4*kernel.Lanes*planes),
 		prepare: func(logScale float64) func() draw {
-			cutter, grid := sets.NewCutter(design.Facets, size, groups), count*kernel.GridPoints
-			// Half a step keeps the grid off the spanning vectors, which many planes share.
-			offsets, share := [kernel.Lanes]uint32{kernel.Turn / kernel.GridPoints / 2}, kernel.PathExp(logScale)/float64(grid)
+			newCut, scale := newPlaneCuts(design), kernel.PathExp(logScale)
 			return func() draw {
-				planes, masks := cutter.NewPlanes(), make([]uint32, count*kernel.Lanes)
-				paint := func(arcs kernel.Arcs) { kernel.Paint(masks, arcs, &offsets, design.Facets.Parity) }
-				var flips [kernel.Lanes]uint32
+				cut := newCut()
 				return func(points *lattice.Points, sums *sums) {
-					clear(masks)
-					planes.Draw(points.Stream, paint)
-					hits := kernel.CountFlips(&flips, masks, masks)
-					if !design.Outside {
-						hits = grid - hits
-					}
-					sums.add(float64(float64(hits) * share))
+					share, broken := cut(points.Stream)
+					sums.add(float64(scale * math.FMA(design.Control, design.MeanBroken-broken, share)))
 				}
 			}
 		},
+	}
+}
+
+// planeCut draws some groups. It returns the share of their curves that is in the set, and the mean number of facets broken along them.
+type planeCut func(*rng.Stream) (share, broken float64)
+
+func newPlaneCuts(design *pb.PlanesDesign) func() planeCut {
+	cutter := sets.NewCutter(design.Facets, int(design.GroupSize), groupsOf(design))
+	// Half a step keeps the grid off the spanning vectors, which many planes share.
+	offsets := [kernel.Lanes]uint32{kernel.Turn / kernel.GridPoints / 2}
+	return func() planeCut {
+		planes, length := cutter.NewPlanes(), uint64(0)
+		masks, flips, grid := make([]uint32, planes.Count()*kernel.Lanes), new([kernel.Lanes]uint32), planes.Count()*kernel.GridPoints
+		paint := func(arcs kernel.Arcs) {
+			kernel.Paint(masks, arcs, &offsets, design.Facets.Parity)
+			length += arcs.TotalLength()
+		}
+		return func(stream *rng.Stream) (share, broken float64) {
+			clear(masks)
+			length = 0
+			planes.Draw(stream, paint)
+			hits := kernel.CountFlips(flips, masks, masks)
+			if !design.Outside {
+				hits = grid - hits
+			}
+			return float64(hits) / float64(grid), float64(length) / (kernel.Turn * float64(planes.Count()))
+		}
 	}
 }

@@ -455,6 +455,8 @@ type MixtureDesign struct {
 	LogMasses     []float64 `protobuf:"fixed64,2,rep,packed,name=log_masses,json=logMasses,proto3" json:"log_masses,omitempty"`
 	Shares        []float64 `protobuf:"fixed64,3,rep,packed,name=shares,proto3" json:"shares,omitempty"`
 	LogUnionBound float64   `protobuf:"fixed64,4,opt,name=log_union_bound,json=logUnionBound,proto3" json:"log_union_bound,omitempty"`
+	// The facets that share a batch of points.
+	Picks         uint32 `protobuf:"varint,5,opt,name=picks,proto3" json:"picks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -513,6 +515,13 @@ func (x *MixtureDesign) GetShares() []float64 {
 func (x *MixtureDesign) GetLogUnionBound() float64 {
 	if x != nil {
 		return x.LogUnionBound
+	}
+	return 0
+}
+
+func (x *MixtureDesign) GetPicks() uint32 {
+	if x != nil {
+		return x.Picks
 	}
 	return 0
 }
@@ -720,8 +729,11 @@ type PlanesDesign struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Facets *Facets                `protobuf:"bytes,1,opt,name=facets,proto3" json:"facets,omitempty"`
 	// The set is the facets' complement.
-	Outside       bool   `protobuf:"varint,2,opt,name=outside,proto3" json:"outside,omitempty"`
-	GroupSize     uint32 `protobuf:"varint,3,opt,name=group_size,json=groupSize,proto3" json:"group_size,omitempty"`
+	Outside   bool   `protobuf:"varint,2,opt,name=outside,proto3" json:"outside,omitempty"`
+	GroupSize uint32 `protobuf:"varint,3,opt,name=group_size,json=groupSize,proto3" json:"group_size,omitempty"`
+	// The weight loses control times the excess of the broken facets over their mean.
+	Control       float64 `protobuf:"fixed64,4,opt,name=control,proto3" json:"control,omitempty"`
+	MeanBroken    float64 `protobuf:"fixed64,5,opt,name=mean_broken,json=meanBroken,proto3" json:"mean_broken,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -773,6 +785,20 @@ func (x *PlanesDesign) GetOutside() bool {
 func (x *PlanesDesign) GetGroupSize() uint32 {
 	if x != nil {
 		return x.GroupSize
+	}
+	return 0
+}
+
+func (x *PlanesDesign) GetControl() float64 {
+	if x != nil {
+		return x.Control
+	}
+	return 0
+}
+
+func (x *PlanesDesign) GetMeanBroken() float64 {
+	if x != nil {
+		return x.MeanBroken
 	}
 	return 0
 }
@@ -1101,13 +1127,14 @@ const file_mehler_v1_measure_proto_rawDesc = "" +
 	"\x04Step\x12.\n" +
 	"\x06bounds\x18\x01 \x03(\v2\x16.mehler.v1.LinearBoundR\x06bounds\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\x01R\x06offset\x12\x14\n" +
-	"\x05guide\x18\x03 \x03(\x01R\x05guide\"\x9e\x01\n" +
+	"\x05guide\x18\x03 \x03(\x01R\x05guide\"\xb4\x01\n" +
 	"\rMixtureDesign\x12.\n" +
 	"\x06bounds\x18\x01 \x03(\v2\x16.mehler.v1.LinearBoundR\x06bounds\x12\x1d\n" +
 	"\n" +
 	"log_masses\x18\x02 \x03(\x01R\tlogMasses\x12\x16\n" +
 	"\x06shares\x18\x03 \x03(\x01R\x06shares\x12&\n" +
-	"\x0flog_union_bound\x18\x04 \x01(\x01R\rlogUnionBound\"\x8a\x02\n" +
+	"\x0flog_union_bound\x18\x04 \x01(\x01R\rlogUnionBound\x12\x14\n" +
+	"\x05picks\x18\x05 \x01(\rR\x05picks\"\x8a\x02\n" +
 	"\rQuadricDesign\x12\x1f\n" +
 	"\vlead_square\x18\x01 \x01(\x01R\n" +
 	"leadSquare\x12\x1d\n" +
@@ -1130,12 +1157,15 @@ const file_mehler_v1_measure_proto_rawDesc = "" +
 	"\n" +
 	"log_masses\x18\x04 \x03(\x01R\tlogMasses\x12\x1d\n" +
 	"\n" +
-	"first_knot\x18\x05 \x01(\x01R\tfirstKnot\"r\n" +
+	"first_knot\x18\x05 \x01(\x01R\tfirstKnot\"\xad\x01\n" +
 	"\fPlanesDesign\x12)\n" +
 	"\x06facets\x18\x01 \x01(\v2\x11.mehler.v1.FacetsR\x06facets\x12\x18\n" +
 	"\aoutside\x18\x02 \x01(\bR\aoutside\x12\x1d\n" +
 	"\n" +
-	"group_size\x18\x03 \x01(\rR\tgroupSize\"\x80\x02\n" +
+	"group_size\x18\x03 \x01(\rR\tgroupSize\x12\x18\n" +
+	"\acontrol\x18\x04 \x01(\x01R\acontrol\x12\x1f\n" +
+	"\vmean_broken\x18\x05 \x01(\x01R\n" +
+	"meanBroken\"\x80\x02\n" +
 	"\fPointsDesign\x12&\n" +
 	"\x05scene\x18\x01 \x01(\v2\x10.mehler.v1.SceneR\x05scene\x12\x18\n" +
 	"\aoutside\x18\x02 \x01(\bR\aoutside\x12!\n" +
