@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/mehler-mc/mehler/internal/estimators/measure/polytope"
-	"github.com/mehler-mc/mehler/internal/sets"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -42,30 +41,25 @@ func tooRare(logBound float64, flipped bool) *pb.MeasurePlan {
 }
 
 // knownBox is the plan for independent constraints.
-func knownBox(view *sets.Linear) *pb.MeasurePlan {
+func knownBox(count int, side func(i int) polytope.Interval, outside bool) *pb.MeasurePlan {
 	logInside, logUnion := 0.0, math.Inf(-1)
-	for i := 0; i < view.Count; {
-		lower, upper := view.Bounds(i)
-		run := 0.0
-		for ; i < view.Count; i++ {
-			if l, u := view.Bounds(i); l != lower || u != upper {
-				break
-			}
+	for i := 0; i < count; {
+		r, run := side(i), 1.0
+		for i++; i < count && side(i) == r; i++ {
 			run++
 		}
-		r := polytope.Between(lower, upper)
 		if logInside += run * r.LogMass(); logInside > -0x1p-50 {
 			logUnion = polytope.LogSum(logUnion, math.Log(run)+r.LogOutside())
 		}
 	}
-	rounding := 1e-13 + 1e-15*math.Sqrt(float64(view.Count))
+	rounding := 1e-13 + 1e-15*math.Sqrt(float64(count))
 	switch {
 	case logInside < -1:
-		return known(logInside, -rounding*logInside, view.Complement)
+		return known(logInside, -rounding*logInside, outside)
 	case logInside > -0x1p-50:
-		return known(logUnion, rounding, !view.Complement)
+		return known(logUnion, rounding, !outside)
 	}
-	return known(math.Log(-math.Expm1(logInside)), rounding, !view.Complement)
+	return known(math.Log(-math.Expm1(logInside)), rounding, !outside)
 }
 
 // orthant returns the measure of two or three halfspaces through the origin, by Sheppard's formula; or else nil.

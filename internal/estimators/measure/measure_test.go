@@ -48,6 +48,10 @@ var sampled = []known{
 	// The density is constant over a tiny ball.
 	{"tiny l3 ball", "dim: 12\nset: {lp_ball: {p: 3, radius: 1e-4}}", math.Pow(2e-4*math.Gamma(4.0/3)/math.Sqrt(2*math.Pi), 12) / 24},
 	{"tiny l6 ball", "dim: 6\nset: {lp_ball: {p: 6, radius: 1e-4}}", math.Pow(2e-4*math.Gamma(7.0/6)/math.Sqrt(2*math.Pi), 6)},
+	{"tiny l1 ball", "dim: 200\nset: {lp_ball: {p: 1, radius: 6}}", smallL1Ball(200, 6)},
+	{"far outside an l1 ball", "dim: 60\nset: {complement: {lp_ball: {p: 1, radius: 280}}}", math.Exp(60*math.Ln2+logBetween(280/math.Sqrt(60), inf)) * math.Pow(1-tail(4.7), 60)},
+	{"tiny l50 ball", "dim: 30\nset: {lp_ball: {p: 50, radius: 1e-4}}", math.Pow(2e-4*math.Gamma(1.02)/math.Sqrt(2*math.Pi), 30) / math.Gamma(1.6)},
+	{"shifted sliver", "gaussian: {mean: [1, 0], covariance: [[1, 0.6], [0.6, 1]]}\nset: {box: {lower: [0, -1], upper: [1e-20, 1]}}", 1e-20 * math.Exp(logDensity(1)+logBetween(-0.5, 2))},
 	{"tiny ellipsoid", "gaussian: {sigma: [1, 2, 3, 4]}\nset: {ball: {radius: 1e-30}}", 1e-120 / 8 / 24},
 	{"hyperbola", "set: {quadric: {q: [[0, -1], [0, 0]], c: -200}}", productAbove(200)},
 	// A sum of two exponential variables.
@@ -103,6 +107,7 @@ func TestClosedForms(t *testing.T) {
 		{"far halfspace", "dim: 3\nset: {halfspace: {threshold: -37}}", tail(37)},
 		{"shifted slab", "gaussian: {mean: [1, 2], sigma: [3, 4]}\nset: {slab: {normal: [1, 1], half_width: 2}}", tail(0.2) - tail(1)},
 		{"sliver", "set: {box: {lower: [0, -1], upper: [1e-20, 1]}}", 1e-20 * math.Exp(logDensity(0)+logBetween(-1, 1))},
+		{"shifted sliver", "gaussian: {mean: 1, sigma: [1, 0]}\nset: {box: {lower: [0, -1], upper: [1e-20, 1]}}", 1e-20 * math.Exp(logDensity(1))},
 		{"outside a cube", "dim: 1e7\nset: {complement: {cube: {half_width: 20}}}", 2e7 * tail(20)},
 		{"outside a small cube", "dim: 3\nset: {complement: {cube: {half_width: 2}}}", 1 - math.Pow(1-2*tail(2), 3)},
 		{"rank one", "gaussian: {covariance: [[1, 1], [1, 1]]}\nset: {box: {upper: 1}}", 1 - tail(1)},

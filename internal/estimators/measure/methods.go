@@ -90,6 +90,8 @@ func samplerOf(detail *pb.MeasurePlan) sampler {
 		return quadricSampler(design.Quadric)
 	case *pb.MeasurePlan_Rays:
 		return raySampler(design.Rays)
+	case *pb.MeasurePlan_Powers:
+		return powersSampler(design.Powers)
 	case *pb.MeasurePlan_Planes:
 		return planeSampler(design.Planes)
 	case *pb.MeasurePlan_Points:

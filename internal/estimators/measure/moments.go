@@ -9,7 +9,7 @@ import (
 )
 
 // Student's interval is used from minWeights + minHits·(sd/mean)² weights on: some minHits weights then share the sum.
-const minWeights, minHits = 64, 200
+const minWeights, minHits = 12, 200
 
 // moments describes the weights so far.
 type moments struct {

@@ -6,6 +6,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/mehler-mc/mehler/internal/estimators/measure/lattice"
+	"github.com/mehler-mc/mehler/internal/estimators/measure/polytope"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/sets"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -20,7 +21,7 @@ func (Method) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
 	if subject.Roster.Names[0] != "" {
 		return planComparison(subject)
 	}
-	detail, err := planSet(subject)
+	detail, err := planSet(spec, subject)
 	if err != nil {
 		return nil, err
 	}
@@ -40,13 +41,16 @@ func (Method) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
 }
 
 // planSet uses the most structure that a lone set offers.
-func planSet(subject *sets.Subject) (*pb.MeasurePlan, error) {
+func planSet(spec *pb.JobSpec, subject *sets.Subject) (*pb.MeasurePlan, error) {
+	if hasSliver(spec) {
+		return planSliver(spec)
+	}
 	view, err := subject.Linear(0)
 	switch {
 	case err != nil:
 		return nil, err
 	case view != nil && view.Rows == nil:
-		return knownBox(view), nil
+		return knownBox(view.Count, func(i int) polytope.Interval { return polytope.Between(view.Bounds(i)) }, view.Complement), nil
 	case view != nil:
 		return planLinear(subject, view)
 	}
@@ -61,8 +65,10 @@ func planSet(subject *sets.Subject) (*pb.MeasurePlan, error) {
 		return knownBall(float64(ball.Dim), 2*math.Log(ball.Radius), outside), nil
 	case exact != nil:
 		return &pb.MeasurePlan{Design: &pb.MeasurePlan_Known{Known: *exact}, Bias: 1e-15 * float64(1+scene.Rank), LogMeasureBound: math.Inf(-1)}, nil
-	case ball != nil && raysServe(float64(ball.Dim), ball.P):
-		return planRays(float64(ball.Dim), ball.P, ball.Radius, outside), nil
+	case ball != nil:
+		if detail := planBall(float64(ball.Dim), ball.P, ball.Radius, outside); detail != nil {
+			return detail, nil
+		}
 	case shape.GetQuadratic() != nil:
 		return quadricOf(shape.GetQuadratic(), scene.Dim).plan(outside), nil
 	case shape.GetFacets() != nil:

@@ -25,8 +25,9 @@ func powerScale(p float64) float64 {
 	return math.Round(64 - 3*p)
 }
 
-// planRays plans for Σ |z[i]|^p ≤ radius^p, or for its outside. It estimates the side that a typical point is not on.
-func planRays(dim, p, radius float64, outside bool) *pb.MeasurePlan {
+// planBall plans for Σ |z[i]|^p ≤ radius^p, or for its outside. It estimates the side that a typical point is not on.
+// It returns nil if membership serves best.
+func planBall(dim, p, radius float64, outside bool) *pb.MeasurePlan {
 	logGamma, _ := math.Lgamma((p + 1) / 2)
 	logMeanPower := p/2*math.Ln2 + logGamma - math.Log(math.Pi)/2
 	logRadius2, logDim, steepness := 2*math.Log(radius), math.Log(dim), math.Sqrt(dim/2)
@@ -42,17 +43,32 @@ func planRays(dim, p, radius float64, outside bool) *pb.MeasurePlan {
 		design.LogMasses = append(design.LogMasses, logChiSquareTail(dim, logDim+math.Sinh(k/knotsPerUnit)/steepness, above))
 	}
 	logBound, logTypical := slices.Max(design.LogMasses), logChiSquareTail(dim, typical, above)
-	if logTypical < logOfTooRare {
+	if logBound < logOfTooRare {
 		return tooRare(logBound, above != outside)
 	}
 	slope := steepness + min(math.Abs(math.Exp(min(typical, 100))-dim), 2*steepness*math.Sqrt(-logTypical)-2*logTypical)/2
-	return choose(newCandidate(&pb.MeasurePlan{
+	rays := &pb.MeasurePlan{
 		Design:          &pb.MeasurePlan_Rays{Rays: design},
 		Flipped:         above != outside,
 		LogWeightBound:  logBound,
 		LogMeasureBound: logBound,
 		RelativeBias:    floatBias*(1+0.25/p)*slope + 1e-8*(1-logTypical),
-	}, max(logTypical, logBound-250)))
+	}
+	var candidates []*candidate
+	if raysServe(dim, p) {
+		candidates = append(candidates, newCandidate(rays, max(logTypical, logBound-250)))
+	}
+	const precise = 0.03
+	if len(candidates) == 0 || candidates[0].relativeError() > precise {
+		if tilted := powersCandidate(dim, p, radius, above, outside); tilted != nil {
+			rays.LogMeasureBound = min(rays.LogMeasureBound, tilted.LogMeasureBound)
+			candidates = append(candidates, tilted)
+		}
+	}
+	if len(candidates) == 0 {
+		return nil
+	}
+	return choose(candidates...)
 }
 
 // raySampler draws directions. Each meets the ball in a segment from the origin, whose probability is the weight.

@@ -65,6 +65,12 @@ func productAbove(c float64) float64 {
 	return 2 * integral(func(x float64) float64 { return math.Exp(logDensity(x)) * tail(c/x) }, 0, 10+math.Sqrt(c))
 }
 
+// smallL1Ball is the ball's volume times the density at a uniform point's mean squared length, about which that hardly varies.
+func smallL1Ball(n, radius float64) float64 {
+	logFactorial, _ := math.Lgamma(n + 1)
+	return math.Exp(n*(math.Log(2*radius)+logDensity(0)) - logFactorial - n*radius*radius/((n+1)*(n+2)))
+}
+
 func matrix(rows, columns int, entry func(i, j int) float64) string {
 	lines := make([]string, rows)
 	for i := range lines {
