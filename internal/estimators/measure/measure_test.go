@@ -52,6 +52,11 @@ var sampled = []known{
 	{"far outside an l1 ball", "dim: 60\nset: {complement: {lp_ball: {p: 1, radius: 280}}}", math.Exp(60*math.Ln2+logBetween(280/math.Sqrt(60), inf)) * math.Pow(1-tail(4.7), 60)},
 	{"tiny l50 ball", "dim: 30\nset: {lp_ball: {p: 50, radius: 1e-4}}", math.Pow(2e-4*math.Gamma(1.02)/math.Sqrt(2*math.Pi), 30) / math.Gamma(1.6)},
 	{"shifted sliver", "gaussian: {mean: [1, 0], covariance: [[1, 0.6], [0.6, 1]]}\nset: {box: {lower: [0, -1], upper: [1e-20, 1]}}", 1e-20 * math.Exp(logDensity(1)+logBetween(-0.5, 2))},
+	// The other coordinates' powers are negligible beside the largest.
+	{"outside an l20 ball", "dim: 100\nset: {complement: {lp_ball: {p: 20, radius: 10}}}", 200 * tail(10)},
+	{"outside an l40 disc", "dim: 2\nset: {complement: {lp_ball: {p: 40, radius: 1.5}}}", 1 - 2*integral(func(x float64) float64 {
+		return math.Exp(logDensity(x)) * (1 - 2*tail(math.Pow(math.Pow(1.5, 40)-math.Pow(x, 40), 1.0/40)))
+	}, 0, 1.5)},
 	{"tiny ellipsoid", "gaussian: {sigma: [1, 2, 3, 4]}\nset: {ball: {radius: 1e-30}}", 1e-120 / 8 / 24},
 	{"hyperbola", "set: {quadric: {q: [[0, -1], [0, 0]], c: -200}}", productAbove(200)},
 	// A sum of two exponential variables.

@@ -41,11 +41,16 @@ func proofs() []*pb.JobSpec {
 	box := func(lower, upper float64) *pb.Set {
 		return &pb.Set{Kind: &pb.Set_Box{Box: &pb.Box{Lower: []float64{lower}, Upper: []float64{upper}}}}
 	}
+	ball := func(p, radius float64) *pb.Set {
+		return &pb.Set{Kind: &pb.Set_LpBall{LpBall: &pb.LpBall{P: &p, Radius: &radius}}}
+	}
 	return []*pb.JobSpec{
 		proof(correlated, box(1, 3)),
 		proof(correlated, &pb.Set{Kind: &pb.Set_Complement{Complement: box(-5, 5)}}),
 		proof(correlated, &pb.Set{Kind: &pb.Set_Ball{Ball: &pb.Ball{Radius: new(1.0)}}}),
-		proof(nil, &pb.Set{Kind: &pb.Set_LpBall{LpBall: &pb.LpBall{P: new(3.0), Radius: new(1.0)}}}),
+		proof(nil, ball(3, 1)),
+		proof(nil, ball(50, 0.1)),
+		proof(nil, ball(50, 4)),
 		proof(nil, &pb.Set{Kind: &pb.Set_Expr{Expr: "sum(x^3) < 1"}}),
 	}
 }
@@ -92,6 +97,8 @@ func samplerOf(detail *pb.MeasurePlan) sampler {
 		return raySampler(design.Rays)
 	case *pb.MeasurePlan_Powers:
 		return powersSampler(design.Powers)
+	case *pb.MeasurePlan_Largest:
+		return largestSampler(design.Largest)
 	case *pb.MeasurePlan_Planes:
 		return planeSampler(design.Planes)
 	case *pb.MeasurePlan_Points:

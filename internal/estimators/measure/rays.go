@@ -63,8 +63,11 @@ func planBall(dim, p, radius float64, outside bool) *pb.MeasurePlan {
 		if tilted := powersCandidate(dim, p, radius, above, outside); tilted != nil {
 			rays.LogMeasureBound = min(rays.LogMeasureBound, tilted.LogMeasureBound)
 			candidates = append(candidates, tilted)
+		} else if p > 2 {
+			candidates = append(candidates, largestCandidate(dim, p, radius, outside))
 		}
 	}
+	candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return c == nil })
 	if len(candidates) == 0 {
 		return nil
 	}
@@ -73,7 +76,7 @@ func planBall(dim, p, radius float64, outside bool) *pb.MeasurePlan {
 
 // raySampler draws directions. Each meets the ball in a segment from the origin, whose probability is the weight.
 func raySampler(design *pb.RayDesign) sampler {
-	const powerSeconds, lookUpSeconds = 0.7e-9, 10e-9
+	const lookUpSeconds = 10e-9
 	s := sampler{summary: fmt.Sprintf("rays through the origin, in %d dimensions", design.Dim), integrand: lattice.Even, threadBytes: 4 * tileRows * columns}
 	coordinateSeconds := normalSeconds + 2*termSeconds
 	if design.P != 1 {

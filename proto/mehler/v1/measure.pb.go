@@ -72,6 +72,7 @@ type MeasurePlan struct {
 	//	*MeasurePlan_Points
 	//	*MeasurePlan_Comparison
 	//	*MeasurePlan_Powers
+	//	*MeasurePlan_Largest
 	Design isMeasurePlan_Design `protobuf_oneof:"design"`
 	// The weights' mean is the measure of the rest of the space.
 	Flipped bool `protobuf:"varint,10,opt,name=flipped,proto3" json:"flipped,omitempty"`
@@ -209,6 +210,15 @@ func (x *MeasurePlan) GetPowers() *PowersDesign {
 	return nil
 }
 
+func (x *MeasurePlan) GetLargest() *LargestDesign {
+	if x != nil {
+		if x, ok := x.Design.(*MeasurePlan_Largest); ok {
+			return x.Largest
+		}
+	}
+	return nil
+}
+
 func (x *MeasurePlan) GetFlipped() bool {
 	if x != nil {
 		return x.Flipped
@@ -313,6 +323,10 @@ type MeasurePlan_Powers struct {
 	Powers *PowersDesign `protobuf:"bytes,9,opt,name=powers,proto3,oneof"`
 }
 
+type MeasurePlan_Largest struct {
+	Largest *LargestDesign `protobuf:"bytes,19,opt,name=largest,proto3,oneof"`
+}
+
 func (*MeasurePlan_Known) isMeasurePlan_Design() {}
 
 func (*MeasurePlan_Paths) isMeasurePlan_Design() {}
@@ -330,6 +344,8 @@ func (*MeasurePlan_Points) isMeasurePlan_Design() {}
 func (*MeasurePlan_Comparison) isMeasurePlan_Design() {}
 
 func (*MeasurePlan_Powers) isMeasurePlan_Design() {}
+
+func (*MeasurePlan_Largest) isMeasurePlan_Design() {}
 
 // lower ≤ row·y ≤ upper, where the row starts at coordinate first.
 type LinearBound struct {
@@ -819,6 +835,75 @@ func (x *PowersDesign) GetKnots() []float64 {
 	return nil
 }
 
+// The points with Σ 2^log2_scale·|z[i]|^p > limit.
+type LargestDesign struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Dim           uint64                 `protobuf:"varint,1,opt,name=dim,proto3" json:"dim,omitempty"`
+	P             float32                `protobuf:"fixed32,2,opt,name=p,proto3" json:"p,omitempty"`
+	Log2Scale     float32                `protobuf:"fixed32,3,opt,name=log2_scale,json=log2Scale,proto3" json:"log2_scale,omitempty"`
+	Limit         float64                `protobuf:"fixed64,4,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LargestDesign) Reset() {
+	*x = LargestDesign{}
+	mi := &file_mehler_v1_measure_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LargestDesign) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LargestDesign) ProtoMessage() {}
+
+func (x *LargestDesign) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_measure_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LargestDesign.ProtoReflect.Descriptor instead.
+func (*LargestDesign) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *LargestDesign) GetDim() uint64 {
+	if x != nil {
+		return x.Dim
+	}
+	return 0
+}
+
+func (x *LargestDesign) GetP() float32 {
+	if x != nil {
+		return x.P
+	}
+	return 0
+}
+
+func (x *LargestDesign) GetLog2Scale() float32 {
+	if x != nil {
+		return x.Log2Scale
+	}
+	return 0
+}
+
+func (x *LargestDesign) GetLimit() float64 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
 // Arcs that facets cut from the planes of groups of vectors.
 type PlanesDesign struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -835,7 +920,7 @@ type PlanesDesign struct {
 
 func (x *PlanesDesign) Reset() {
 	*x = PlanesDesign{}
-	mi := &file_mehler_v1_measure_proto_msgTypes[8]
+	mi := &file_mehler_v1_measure_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -847,7 +932,7 @@ func (x *PlanesDesign) String() string {
 func (*PlanesDesign) ProtoMessage() {}
 
 func (x *PlanesDesign) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_measure_proto_msgTypes[8]
+	mi := &file_mehler_v1_measure_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -860,7 +945,7 @@ func (x *PlanesDesign) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanesDesign.ProtoReflect.Descriptor instead.
 func (*PlanesDesign) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{8}
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *PlanesDesign) GetFacets() *Facets {
@@ -918,7 +1003,7 @@ type PointsDesign struct {
 
 func (x *PointsDesign) Reset() {
 	*x = PointsDesign{}
-	mi := &file_mehler_v1_measure_proto_msgTypes[9]
+	mi := &file_mehler_v1_measure_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -930,7 +1015,7 @@ func (x *PointsDesign) String() string {
 func (*PointsDesign) ProtoMessage() {}
 
 func (x *PointsDesign) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_measure_proto_msgTypes[9]
+	mi := &file_mehler_v1_measure_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -943,7 +1028,7 @@ func (x *PointsDesign) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PointsDesign.ProtoReflect.Descriptor instead.
 func (*PointsDesign) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{9}
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *PointsDesign) GetScene() *Scene {
@@ -1008,7 +1093,7 @@ type MeasureComparison struct {
 
 func (x *MeasureComparison) Reset() {
 	*x = MeasureComparison{}
-	mi := &file_mehler_v1_measure_proto_msgTypes[10]
+	mi := &file_mehler_v1_measure_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1020,7 +1105,7 @@ func (x *MeasureComparison) String() string {
 func (*MeasureComparison) ProtoMessage() {}
 
 func (x *MeasureComparison) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_measure_proto_msgTypes[10]
+	mi := &file_mehler_v1_measure_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1033,7 +1118,7 @@ func (x *MeasureComparison) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MeasureComparison.ProtoReflect.Descriptor instead.
 func (*MeasureComparison) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{10}
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *MeasureComparison) GetPoints() *PointsDesign {
@@ -1070,7 +1155,7 @@ type PathDesign_Step struct {
 
 func (x *PathDesign_Step) Reset() {
 	*x = PathDesign_Step{}
-	mi := &file_mehler_v1_measure_proto_msgTypes[11]
+	mi := &file_mehler_v1_measure_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1082,7 +1167,7 @@ func (x *PathDesign_Step) String() string {
 func (*PathDesign_Step) ProtoMessage() {}
 
 func (x *PathDesign_Step) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_measure_proto_msgTypes[11]
+	mi := &file_mehler_v1_measure_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1130,7 +1215,7 @@ type MeasureComparison_Set struct {
 
 func (x *MeasureComparison_Set) Reset() {
 	*x = MeasureComparison_Set{}
-	mi := &file_mehler_v1_measure_proto_msgTypes[12]
+	mi := &file_mehler_v1_measure_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1142,7 +1227,7 @@ func (x *MeasureComparison_Set) String() string {
 func (*MeasureComparison_Set) ProtoMessage() {}
 
 func (x *MeasureComparison_Set) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_measure_proto_msgTypes[12]
+	mi := &file_mehler_v1_measure_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1155,7 +1240,7 @@ func (x *MeasureComparison_Set) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MeasureComparison_Set.ProtoReflect.Descriptor instead.
 func (*MeasureComparison_Set) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{10, 0}
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{11, 0}
 }
 
 func (x *MeasureComparison_Set) GetBias() float64 {
@@ -1184,7 +1269,7 @@ var File_mehler_v1_measure_proto protoreflect.FileDescriptor
 const file_mehler_v1_measure_proto_rawDesc = "" +
 	"\n" +
 	"\x17mehler/v1/measure.proto\x12\tmehler.v1\x1a\x15mehler/v1/shape.proto\"\t\n" +
-	"\aMeasure\"\xfb\x05\n" +
+	"\aMeasure\"\xb1\x06\n" +
 	"\vMeasurePlan\x12\x16\n" +
 	"\x05known\x18\x01 \x01(\x01H\x00R\x05known\x12-\n" +
 	"\x05paths\x18\x02 \x01(\v2\x15.mehler.v1.PathDesignH\x00R\x05paths\x124\n" +
@@ -1196,7 +1281,8 @@ const file_mehler_v1_measure_proto_rawDesc = "" +
 	"\n" +
 	"comparison\x18\b \x01(\v2\x1c.mehler.v1.MeasureComparisonH\x00R\n" +
 	"comparison\x121\n" +
-	"\x06powers\x18\t \x01(\v2\x17.mehler.v1.PowersDesignH\x00R\x06powers\x12\x18\n" +
+	"\x06powers\x18\t \x01(\v2\x17.mehler.v1.PowersDesignH\x00R\x06powers\x124\n" +
+	"\alargest\x18\x13 \x01(\v2\x18.mehler.v1.LargestDesignH\x00R\alargest\x12\x18\n" +
 	"\aflipped\x18\n" +
 	" \x01(\bR\aflipped\x12\x1a\n" +
 	"\bexponent\x18\v \x01(\x12R\bexponent\x12\x18\n" +
@@ -1259,7 +1345,13 @@ const file_mehler_v1_measure_proto_rawDesc = "" +
 	"\x01p\x18\x02 \x01(\x01R\x01p\x12\x16\n" +
 	"\x06origin\x18\x03 \x01(\x01R\x06origin\x12\x14\n" +
 	"\x05above\x18\x04 \x01(\bR\x05above\x12\x14\n" +
-	"\x05knots\x18\x05 \x03(\x01R\x05knots\"\xad\x01\n" +
+	"\x05knots\x18\x05 \x03(\x01R\x05knots\"d\n" +
+	"\rLargestDesign\x12\x10\n" +
+	"\x03dim\x18\x01 \x01(\x04R\x03dim\x12\f\n" +
+	"\x01p\x18\x02 \x01(\x02R\x01p\x12\x1d\n" +
+	"\n" +
+	"log2_scale\x18\x03 \x01(\x02R\tlog2Scale\x12\x14\n" +
+	"\x05limit\x18\x04 \x01(\x01R\x05limit\"\xad\x01\n" +
 	"\fPlanesDesign\x12)\n" +
 	"\x06facets\x18\x01 \x01(\v2\x11.mehler.v1.FacetsR\x06facets\x12\x18\n" +
 	"\aoutside\x18\x02 \x01(\bR\aoutside\x12\x1d\n" +
@@ -1298,7 +1390,7 @@ func file_mehler_v1_measure_proto_rawDescGZIP() []byte {
 	return file_mehler_v1_measure_proto_rawDescData
 }
 
-var file_mehler_v1_measure_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_mehler_v1_measure_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_mehler_v1_measure_proto_goTypes = []any{
 	(*Measure)(nil),               // 0: mehler.v1.Measure
 	(*MeasurePlan)(nil),           // 1: mehler.v1.MeasurePlan
@@ -1308,37 +1400,39 @@ var file_mehler_v1_measure_proto_goTypes = []any{
 	(*QuadricDesign)(nil),         // 5: mehler.v1.QuadricDesign
 	(*RayDesign)(nil),             // 6: mehler.v1.RayDesign
 	(*PowersDesign)(nil),          // 7: mehler.v1.PowersDesign
-	(*PlanesDesign)(nil),          // 8: mehler.v1.PlanesDesign
-	(*PointsDesign)(nil),          // 9: mehler.v1.PointsDesign
-	(*MeasureComparison)(nil),     // 10: mehler.v1.MeasureComparison
-	(*PathDesign_Step)(nil),       // 11: mehler.v1.PathDesign.Step
-	(*MeasureComparison_Set)(nil), // 12: mehler.v1.MeasureComparison.Set
-	(*Facets)(nil),                // 13: mehler.v1.Facets
-	(*Scene)(nil),                 // 14: mehler.v1.Scene
-	(*CurvePoint)(nil),            // 15: mehler.v1.CurvePoint
+	(*LargestDesign)(nil),         // 8: mehler.v1.LargestDesign
+	(*PlanesDesign)(nil),          // 9: mehler.v1.PlanesDesign
+	(*PointsDesign)(nil),          // 10: mehler.v1.PointsDesign
+	(*MeasureComparison)(nil),     // 11: mehler.v1.MeasureComparison
+	(*PathDesign_Step)(nil),       // 12: mehler.v1.PathDesign.Step
+	(*MeasureComparison_Set)(nil), // 13: mehler.v1.MeasureComparison.Set
+	(*Facets)(nil),                // 14: mehler.v1.Facets
+	(*Scene)(nil),                 // 15: mehler.v1.Scene
+	(*CurvePoint)(nil),            // 16: mehler.v1.CurvePoint
 }
 var file_mehler_v1_measure_proto_depIdxs = []int32{
 	3,  // 0: mehler.v1.MeasurePlan.paths:type_name -> mehler.v1.PathDesign
 	4,  // 1: mehler.v1.MeasurePlan.mixture:type_name -> mehler.v1.MixtureDesign
 	5,  // 2: mehler.v1.MeasurePlan.quadric:type_name -> mehler.v1.QuadricDesign
 	6,  // 3: mehler.v1.MeasurePlan.rays:type_name -> mehler.v1.RayDesign
-	8,  // 4: mehler.v1.MeasurePlan.planes:type_name -> mehler.v1.PlanesDesign
-	9,  // 5: mehler.v1.MeasurePlan.points:type_name -> mehler.v1.PointsDesign
-	10, // 6: mehler.v1.MeasurePlan.comparison:type_name -> mehler.v1.MeasureComparison
+	9,  // 4: mehler.v1.MeasurePlan.planes:type_name -> mehler.v1.PlanesDesign
+	10, // 5: mehler.v1.MeasurePlan.points:type_name -> mehler.v1.PointsDesign
+	11, // 6: mehler.v1.MeasurePlan.comparison:type_name -> mehler.v1.MeasureComparison
 	7,  // 7: mehler.v1.MeasurePlan.powers:type_name -> mehler.v1.PowersDesign
-	11, // 8: mehler.v1.PathDesign.steps:type_name -> mehler.v1.PathDesign.Step
-	2,  // 9: mehler.v1.MixtureDesign.bounds:type_name -> mehler.v1.LinearBound
-	13, // 10: mehler.v1.PlanesDesign.facets:type_name -> mehler.v1.Facets
-	14, // 11: mehler.v1.PointsDesign.scene:type_name -> mehler.v1.Scene
-	15, // 12: mehler.v1.PointsDesign.curve:type_name -> mehler.v1.CurvePoint
-	9,  // 13: mehler.v1.MeasureComparison.points:type_name -> mehler.v1.PointsDesign
-	12, // 14: mehler.v1.MeasureComparison.sets:type_name -> mehler.v1.MeasureComparison.Set
-	2,  // 15: mehler.v1.PathDesign.Step.bounds:type_name -> mehler.v1.LinearBound
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	8,  // 8: mehler.v1.MeasurePlan.largest:type_name -> mehler.v1.LargestDesign
+	12, // 9: mehler.v1.PathDesign.steps:type_name -> mehler.v1.PathDesign.Step
+	2,  // 10: mehler.v1.MixtureDesign.bounds:type_name -> mehler.v1.LinearBound
+	14, // 11: mehler.v1.PlanesDesign.facets:type_name -> mehler.v1.Facets
+	15, // 12: mehler.v1.PointsDesign.scene:type_name -> mehler.v1.Scene
+	16, // 13: mehler.v1.PointsDesign.curve:type_name -> mehler.v1.CurvePoint
+	10, // 14: mehler.v1.MeasureComparison.points:type_name -> mehler.v1.PointsDesign
+	13, // 15: mehler.v1.MeasureComparison.sets:type_name -> mehler.v1.MeasureComparison.Set
+	2,  // 16: mehler.v1.PathDesign.Step.bounds:type_name -> mehler.v1.LinearBound
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_measure_proto_init() }
@@ -1357,15 +1451,16 @@ func file_mehler_v1_measure_proto_init() {
 		(*MeasurePlan_Points)(nil),
 		(*MeasurePlan_Comparison)(nil),
 		(*MeasurePlan_Powers)(nil),
+		(*MeasurePlan_Largest)(nil),
 	}
-	file_mehler_v1_measure_proto_msgTypes[12].OneofWrappers = []any{}
+	file_mehler_v1_measure_proto_msgTypes[13].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mehler_v1_measure_proto_rawDesc), len(file_mehler_v1_measure_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
