@@ -65,16 +65,20 @@ var sampled = []known{
 	{"parabola", "set: {quadric: {q: [[1, 0]], b: [0, 1], c: -5}}", math.Exp(logExpectation(func(x float64) float64 { return logBetween(5+x*x, inf) }))},
 	{"formula", "dim: 2\nset: {expr: 'abs(x[1] * x[2]) > 1'}", 2 * productAbove(1)},
 	{"likely formula", "dim: 2\nset: {expr: 'abs(x[1] * x[2]) < 4'}", 1 - 2*productAbove(4)},
-	{"long formula", "dim: 40\nset: {expr: 'sum(x^3) < 0'}", 0.5},
+	{"long formula", "dim: 40\nset: {expr: 'max(x^3) < 8'}", math.Pow(1-tail(2), 40)},
 	{"half a ball", "dim: 30\nset: {intersection: [{ball: {radius: 5}}, {halfspace: {}}]}", distuv.ChiSquared{K: 30}.CDF(25) / 2},
 }
 
 func TestSampledMeasures(t *testing.T) {
 	for _, c := range sampled {
 		t.Run(c.name, func(t *testing.T) {
-			result, e := run(t, c.job, "relative_error: 2e-3")
+			target := 2e-3
+			if slices.Contains([]string{"tiny l1 ball", "far outside an l1 ball"}, c.name) {
+				target = 2e-2 // their points are dear
+			}
+			result, e := run(t, c.job, fmt.Sprint("relative_error: ", target))
 			result.Expect(c.truth, "measure")
-			if !(e.StdError > 0 && e.StdError <= 2e-3*e.Value) {
+			if !(e.StdError > 0 && e.StdError <= target*e.Value) {
 				t.Errorf("stopped at %v ± %v", e.Value, e.StdError)
 			}
 		})

@@ -22,7 +22,7 @@ func powerScale(p float64) float64 {
 	if p <= 4 {
 		return 0
 	}
-	return math.Round(64 - 3*p)
+	return math.Round(64 - float64(3*p))
 }
 
 // planBall plans for Σ |z[i]|^p ≤ radius^p, or for its outside. It estimates the side that a typical point is not on.
