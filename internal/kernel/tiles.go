@@ -12,6 +12,7 @@ type tileKernels struct {
 	broken       func(rows, lower, upper []float32, parity bool) (mask uint64)
 	addQuadratic func(sums, rows, squares, slopes []float32, shift float32)
 	clipLines    func(low, high, rows, lower, upper []float32)
+	unite        func(dst, a, b []uint32, flip uint32)
 }
 
 var portableTiles = tileKernels{
@@ -23,6 +24,7 @@ var portableTiles = tileKernels{
 	broken:       brokenGo,
 	addQuadratic: addQuadraticGo,
 	clipLines:    clipLinesGo,
+	unite:        uniteGo,
 }
 
 var activeTiles = portableTiles

@@ -13,6 +13,7 @@ func init() {
 			broken:       brokenAVX2,
 			addQuadratic: addQuadraticAVX2,
 			clipLines:    clipLinesAVX2,
+			unite:        uniteAVX2,
 		}
 	}
 }

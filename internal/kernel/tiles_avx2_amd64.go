@@ -27,3 +27,6 @@ func addQuadraticAVX2(sums []float32, rows []float32, squares []float32, slopes 
 
 //go:noescape
 func clipLinesAVX2(low []float32, high []float32, rows []float32, lower []float32, upper []float32)
+
+//go:noescape
+func uniteAVX2(dst []uint32, a []uint32, b []uint32, flip uint32)

@@ -1363,3 +1363,26 @@ row_test:
 	JLT  row
 	VZEROUPPER
 	RET
+
+// func uniteAVX2(dst []uint32, a []uint32, b []uint32, flip uint32)
+// Requires: AVX, AVX2
+TEXT ·uniteAVX2(SB), NOSPLIT, $0-76
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), CX
+	MOVQ         b_base+48(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	XORL         SI, SI
+	VBROADCASTSS flip+72(FP), Y0
+	JMP          vector_test
+
+vector:
+	VPXOR   (DX)(SI*4), Y0, Y1
+	VPOR    (CX)(SI*4), Y1, Y1
+	VMOVUPS Y1, (AX)(SI*4)
+	ADDQ    $0x00000008, SI
+
+vector_test:
+	CMPQ SI, BX
+	JLT  vector
+	VZEROUPPER
+	RET

@@ -65,6 +65,11 @@ var tileTrials = map[string]func(k tileKernels, tr *trial){
 		k.addQuadratic(sums, tr.floats(n*SumColumns), tr.floats(n), tr.floats(n), tr.Float32())
 		tr.keepFloats(sums)
 	},
+	"unite": func(k tileKernels, tr *trial) {
+		dst := tr.integers(Lanes*tr.IntN(5), 1<<32)
+		k.unite(dst, tr.integers(len(dst), 1<<32), tr.integers(len(dst), 1<<32), -tr.Uint32N(2))
+		tr.keep(dst...)
+	},
 	"clipLines": func(k tileKernels, tr *trial) {
 		n, low, high := tr.IntN(4), tr.floats(SumColumns), tr.floats(SumColumns)
 		k.clipLines(low, high, tr.floats(n*SumColumns), tr.wild(n), tr.wild(n))

@@ -69,3 +69,19 @@ func ToPanels(panels, rows []float32, width int) {
 		}
 	}
 }
+
+// Unite sets the masks dst to a or b, or with invert to a or not b. Their length is a multiple of Lanes.
+func Unite(dst, a, b []uint32, invert bool) {
+	require(len(dst)%Lanes == 0, "masks come in whole vectors")
+	var flip uint32
+	if invert {
+		flip = ^flip
+	}
+	activeTiles.unite(dst, a[:len(dst)], b[:len(dst)], flip)
+}
+
+func uniteGo(dst, a, b []uint32, flip uint32) {
+	for i := range dst {
+		dst[i] = a[i] | (b[i] ^ flip)
+	}
+}

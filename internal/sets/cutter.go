@@ -25,13 +25,17 @@ func tileRows(width int) int { return kernel.RoundUp(3072/width, kernel.TileRows
 // NewCutter prepares the facets. The product of groupSize and groups is a power of two, at least kernel.NormalBatch.
 func NewCutter(f *pb.Facets, groupSize, groups int) *Cutter {
 	c := &Cutter{count: int(f.Normals.Count), groupSize: groupSize, groups: groups, normals: matrixOf(f.Normals)}
-	if mirrored(f) {
+	c.addSides(f, mirrored(f))
+	return c
+}
+
+func (c *Cutter) addSides(f *pb.Facets, folded bool) {
+	if folded {
 		c.addSide(kernel.Both, f.Upper, 1)
 	} else {
 		c.addSide(kernel.Above, f.Upper, 1)
 		c.addSide(kernel.Below, f.Lower, -1)
 	}
-	return c
 }
 
 func (c *Cutter) addSide(which kernel.Side, bounds []float64, sign float64) {
@@ -78,12 +82,18 @@ func (p *Planes) Draw(stream *rng.Stream, emit func(kernel.Arcs)) {
 		} else {
 			p.normals.MulPanels(p.tile[:kernel.RoundUp(rows, kernel.TileRows)*width], first, p.vectors, width)
 		}
-		for _, s := range p.sides {
-			thresholds := s.thresholds
-			if len(thresholds) > step {
-				thresholds = thresholds[first:]
-			}
-			p.scanner.Scan(p.tile, thresholds[:rows], s.Side, emit)
+		p.scan(p.scanner, p.tile, first, emit)
+	}
+}
+
+// scan cuts one tile of projections, which starts at the given facet.
+func (c *Cutter) scan(scanner *kernel.Scanner, tile []float32, first int, emit func(kernel.Arcs)) {
+	step := tileRows(c.groupSize * c.groups)
+	for _, s := range c.sides {
+		thresholds := s.thresholds
+		if len(thresholds) > step {
+			thresholds = thresholds[first:]
 		}
+		scanner.Scan(tile, thresholds[:min(step, c.count-first)], s.Side, emit)
 	}
 }

@@ -30,7 +30,8 @@
 //
 //   - Polyhedron: the shape is an intersection of Facets. A Cutter finds the arcs that they cut from random planes.
 //   - HasLines: each line through the origin meets the shape in an interval, which Tile.Lines finds.
-//   - A lone NormBall can be sampled by partial sums of its norm, with a Chunker.
+//   - A lone NormBall can be sampled by partial sums of its norm, with a Chunker, and any Separable sets with a Summer.
+//   - A Painter labels grids on random planes by arcs, for a whole scene of facets and centred quadrics.
 //
 // # A new kind of set
 //

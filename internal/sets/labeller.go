@@ -101,35 +101,39 @@ func (t *Tile) Draw(stream *rng.Stream) {
 }
 
 // Project brings the projections up to date with the coordinates.
-func (t *Tile) Project() {
-	packed := 0
-	for _, p := range t.projections {
-		dst := t.values[p.firstRow*TileWidth:]
+func (t *Tile) Project() { t.panels = projectRows(t.values, t.panels, t.projections, TileWidth) }
+
+// projectRows fills the rows that follow the coordinates. It returns the scratch space for panels, grown if need be.
+func projectRows(values, panels []float32, projections []projection, width int) []float32 {
+	panels = panels[:0]
+	for _, p := range projections {
+		dst := values[p.firstRow*width:]
 		for i, axis := range p.GetPicked().GetAxes() {
-			copy(dst[i*TileWidth:][:TileWidth], t.Coordinates[int(axis)*TileWidth:])
+			copy(dst[i*width:][:width], values[int(axis)*width:])
 		}
 		if p.matrix == nil {
 			continue
 		}
-		if t.panels == nil {
-			t.panels = make([]float32, len(t.Coordinates))
+		if size := p.matrix.Columns() * width; size != len(panels) {
+			panels = slices.Grow(panels[:0], size)[:size]
+			kernel.ToPanels(panels, values, width)
 		}
-		if packed != p.matrix.Columns() {
-			packed = p.matrix.Columns()
-			kernel.ToPanels(t.panels[:packed*TileWidth], t.Coordinates, TileWidth)
-		}
-		p.matrix.MulPanels(dst[:kernel.RoundUp(int(p.Count), kernel.TileRows)*TileWidth], 0, t.panels, TileWidth)
+		p.matrix.MulPanels(dst[:kernel.RoundUp(int(p.Count), kernel.TileRows)*width], 0, panels, width)
 	}
+	return panels
+}
+
+func firstRow(projections []projection, d *pb.Directions) int {
+	if d.Kind == nil {
+		return 0
+	}
+	return projections[findProjection(projections, d)].firstRow
 }
 
 // Projections returns the rows that hold the projections on some of the scene's directions.
 // They stay in place, so ask once.
 func (t *Tile) Projections(d *pb.Directions) []float32 {
-	first := 0
-	if d.Kind != nil {
-		first = t.projections[findProjection(t.projections, d)].firstRow
-	}
-	return t.values[first*TileWidth:][:d.Count*TileWidth]
+	return t.values[firstRow(t.projections, d)*TileWidth:][:d.Count*TileWidth]
 }
 
 // Scale sets each point to that of another tile, or of the same, times its own factor.

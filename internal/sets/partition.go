@@ -20,12 +20,31 @@ func (c *checker) partition(partition *pb.Partition) builder {
 	case *pb.Partition_Sets:
 		defer c.enter("sets")()
 		c.labels("", len(kind.Sets.GetSets())+1)
-		return c.list(kind.Sets, func(_ *planner, parts []*region) *region {
-			return &region{shape: &pb.Shape{Kind: &pb.Shape_Cells{Cells: &pb.ShapeList{}}}, parts: parts}
-		})
+		return c.list(kind.Sets, (*planner).cells)
 	}
 	c.require(false, "", "needs argmax, sets or plurality")
 	return nil
+}
+
+func (*planner) cells(parts []*region) *region {
+	return &region{shape: &pb.Shape{Kind: &pb.Shape_Cells{Cells: &pb.ShapeList{}}}, parts: parts}
+}
+
+// fewLabels tells whether an arg max is better written as polytopes, with a facet for each pair of labels.
+func (p *planner) fewLabels(count int) bool { return count <= 16 && count*count*p.Dim <= 1<<22 }
+
+// polytopeCells gives each label but the last the points where no later score is larger.
+func (p *planner) polytopeCells(a [][]float64, b []float64) *region {
+	parts := make([]*region, len(a)-1)
+	for i := range parts {
+		var constraints []constraint
+		for j := i + 1; j < len(a); j++ {
+			lead := floats.SubTo(make([]float64, p.Dim), a[j], a[i])
+			constraints = append(constraints, p.constrain(lead, interval{everything.lower, entry(b, i) - entry(b, j)}))
+		}
+		parts[i] = polytope(constraints)
+	}
+	return p.cells(parts)
 }
 
 func (c *checker) labels(field string, count int) {
@@ -43,6 +62,9 @@ func (c *checker) argmax(s *pb.Argmax) builder {
 
 // argmax measures each score from the first, which saves a dimension and keeps what they share out of float32.
 func (p *planner) argmax(a [][]float64, b []float64) *region {
+	if p.fewLabels(len(a)) {
+		return p.polytopeCells(a, b)
+	}
 	scores, rows := &pb.Scores{}, make([]direction, len(a))
 	for i := range a {
 		d, offset := p.pull(floats.SubTo(make([]float64, len(a[i])), a[i], a[0]))
@@ -72,6 +94,14 @@ func (c *checker) plurality(s *pb.Plurality) builder {
 	c.leastDim = max(c.leastDim, int(min(s.GetCandidates(), MaxDim)))
 	return func(p *planner) *region {
 		count := int(s.GetCandidates())
+		if p.fewLabels(count) {
+			identity := make([][]float64, count)
+			for i := range identity {
+				identity[i] = make([]float64, p.Dim)
+				identity[i][i] = 1
+			}
+			return p.polytopeCells(identity, nil)
+		}
 		scores, candidates := &pb.Scores{}, make([]int, count)
 		for i := range candidates {
 			candidates[i], scores.Scales, scores.Shifts = i, append(scores.Scales, p.Sigma(i)), append(scores.Shifts, p.Mean(i))

@@ -256,7 +256,11 @@ func listRows(rows [][]float64) *pb.ListedNormals {
 	}
 	normals := &pb.ListedNormals{Rank: uint64(rank), Values: make([]float32, len(rows)*rank)}
 	for i, row := range rows {
-		copy(normals.Values[i*rank:], narrow(row))
+		for j, x := range row {
+			if math.Abs(x) > 1e-14 { // so that equal normals stay equal
+				normals.Values[i*rank+j] = float32(x)
+			}
+		}
 	}
 	return normals
 }

@@ -123,3 +123,14 @@ func Rank(d *pb.Directions) int {
 	}
 	return int(d.Count)
 }
+
+// Faces counts the projections and the balls that a shape is made of.
+func Faces(shape *pb.Shape) int {
+	faces := 0
+	walk(shape, func(shape *pb.Shape) {
+		if Parts(shape) == nil {
+			faces += max(1, int(directionsOf(shape).GetCount()))
+		}
+	})
+	return faces
+}

@@ -3,33 +3,48 @@ package stability
 import (
 	"fmt"
 	"math"
-	"math/bits"
 
 	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/rng"
 	"github.com/mehler-mc/mehler/internal/sets"
+	"github.com/mehler-mc/mehler/internal/sets/expr"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
 // maxRounds is prime, so that two chunks are paired up differently in nearly every round.
 const maxRounds = sets.ChunkRows - 1
 
+func loneBall(scene *pb.Scene) *pb.NormBall {
+	if shape, _ := sets.Uncomplemented(scene.Shapes[0]); len(scene.Shapes) == 1 {
+		return shape.GetNormBall()
+	}
+	return nil
+}
+
 // designChunks chooses how finely to cut the pairs and how often to reassemble them. The variance for each
 // drawn pair is about 1/rounds, plus what a single chunk decides, which falls like 1/chunks.
-func designChunks(detail *pb.StabilityPlan) design {
+// It takes the scene's separable sums, or none for a lone ball.
+func designChunks(detail *pb.StabilityPlan, sums []*pb.SeparableSum) design {
 	const addSeconds, compareSeconds, maxTableBytes = 0.035e-9, 0.07e-9, 4 << 20
-	ball := detail.Shape.GetNormBall()
-	points := []*pb.CurvePoint{sets.PlanCurvePoint(ball, 0)}
-	for _, c := range detail.Correlations {
-		points = append(points, sets.PlanCurvePoint(ball, c.Angle))
+	ball, dim := loneBall(detail.Scene), int(detail.Scene.Rank)
+	points, what := curvePoints(0, detail.Angles), fmt.Sprintf("sums over %d coordinates", dim)
+	summing := sets.SummerRowSeconds(sums, dim, len(points))
+	drawSeconds := func(int) float64 { return summing }
+	if ball != nil {
+		for i, angle := range append([]float64{0}, detail.Angles...) {
+			points[i] = sets.PlanCurvePoint(ball, angle)
+		}
+		dim, what = int(ball.Dim), fmt.Sprintf("a ball of radius %.9g in the ℓ%v norm", ball.Radius, ball.P)
+		drawSeconds = func(chunks int) float64 { return sets.ChunkRowSeconds(ball, chunks, len(points)) }
 	}
-	tableBytes := func(chunks int) int { return 4 * len(points) * chunks * sets.ChunkStride }
+	tables := len(points) * len(detail.Scene.Shapes)
+	tableBytes := func(chunks int) int { return 4 * tables * chunks * sets.ChunkStride }
 	rowSeconds := func(chunks, rounds int) float64 {
-		return sets.ChunkRowSeconds(ball, chunks, len(points)) + float64(rounds*len(points))*(float64(chunks)*addSeconds+compareSeconds)
+		return drawSeconds(chunks) + float64(rounds*tables)*(float64(chunks)*addSeconds+compareSeconds)
 	}
 
-	best, bestCost := &pb.ChunkDesign{Points: points}, math.Inf(1)
-	for chunks := 2; chunks <= min(int(ball.Dim), 64) && tableBytes(chunks) <= maxTableBytes; chunks++ {
+	best, bestCost := &pb.ChunkDesign{Points: points, Sums: sums}, math.Inf(1)
+	for chunks := 2; chunks == 2 || chunks <= min(dim, 64) && tableBytes(chunks) <= maxTableBytes; chunks++ {
 		for rounds := 1; rounds <= maxRounds; rounds += 2 {
 			if cost := rowSeconds(chunks, rounds) * (0.02 + 0.45/float64(chunks) + 1/float64(rounds)); cost < bestCost {
 				best.Chunks, best.Rounds, bestCost = uint32(chunks), uint32(rounds), cost
@@ -37,14 +52,18 @@ func designChunks(detail *pb.StabilityPlan) design {
 		}
 	}
 	detail.Design = &pb.StabilityPlan_Chunks{Chunks: best}
+	threadBytes := 128<<10 + uint64(tableBytes(int(best.Chunks))+16*tables*int(best.Rounds))
+	for _, sum := range sums {
+		_, bytes := expr.Cost(sum.Terms)
+		threadBytes += bytes
+	}
 	return design{
 		vectors:     2 * sets.ChunkRows,
 		pairs:       sets.ChunkRows * uint64(best.Rounds),
 		seconds:     sets.ChunkRows * rowSeconds(int(best.Chunks), int(best.Rounds)),
-		threadBytes: 128<<10 + uint64(tableBytes(int(best.Chunks))),
+		threadBytes: threadBytes,
 		summary: []string{
-			fmt.Sprintf("a ball of radius %.9g in the ℓ%v norm", ball.Radius, ball.P),
-			fmt.Sprintf("a unit cuts %d pairs into %d chunks and reassembles them %d times", sets.ChunkRows, best.Chunks, best.Rounds),
+			what, fmt.Sprintf("a unit cuts %d pairs into %d chunks and reassembles them %d times", sets.ChunkRows, best.Chunks, best.Rounds),
 		},
 	}
 }
@@ -62,26 +81,40 @@ func reassembly(d *pb.ChunkDesign) kernel.Windows {
 	return kernel.NewWindows(starts, int(d.Chunks))
 }
 
-func prepareChunks(detail *pb.StabilityPlan) func() unit {
-	d := detail.GetChunks()
+func prepareChunks(detail *pb.StabilityPlan) func() pairs {
+	d, scene := detail.GetChunks(), detail.Scene
 	windows := reassembly(d)
-	return func() unit {
-		chunker := sets.NewChunker(detail.Shape.GetNormBall(), int(d.Chunks), d.Points)
-		first, second := make([]uint64, windows.Sums()), make([]uint64, windows.Sums())
-		return func(stream *rng.Stream, counts []float64) {
-			chunker.Draw(stream)
-			clear(first)
-			for i, point := range d.Points {
-				windows.SumsAbove(second, chunker.Table(i), point.Threshold)
-				flips := 0
-				for j, mask := range second {
-					flips += bits.OnesCount64(mask ^ first[j])
-				}
-				// Against an empty mask, the first point's flips are its count outside.
-				if counts[i] = float64(flips); i == 0 {
-					copy(first, second)
+	return func() pairs {
+		table := newBitTable(detail, windows.Sums())
+		// A ball's table exceeds its threshold outside, and a separable sum's inside.
+		fill := func(shape, point int, sums []float32, threshold float32, outside bool) {
+			masks := table.masks(cell{shape, sets.Inside}, point)
+			windows.SumsAbove(masks, sums, threshold)
+			if _, complement := sets.Uncomplemented(scene.Shapes[shape]); complement == outside {
+				for i := range masks {
+					masks[i] = ^masks[i]
 				}
 			}
 		}
+		if ball := loneBall(scene); ball != nil {
+			chunker := sets.NewChunker(ball, int(d.Chunks), d.Points)
+			return table.filledBy(func(stream *rng.Stream) error {
+				chunker.Draw(stream)
+				for i, point := range d.Points {
+					fill(0, i, chunker.Table(i), point.Threshold, true)
+				}
+				return nil
+			})
+		}
+		summer := sets.NewSummer(d.Sums, int(scene.Rank), int(d.Chunks), d.Points)
+		return table.filledBy(func(stream *rng.Stream) error {
+			summer.Draw(stream)
+			for shape, sum := range d.Sums {
+				for i := range d.Points {
+					fill(shape, i, summer.Table(shape, i), sum.Threshold, false)
+				}
+			}
+			return nil
+		})
 	}
 }

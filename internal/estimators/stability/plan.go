@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/refusal"
@@ -20,30 +21,33 @@ type design struct {
 	summary                  []string
 }
 
+// maxValues keeps a tally within 1 MiB.
+const maxValues = 1 << 14
+
 // Plan implements method.Method.
 func (Method) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
-	subject, err := sets.Check(spec)
+	subject, err := sets.CheckLabelled(spec)
 	if err != nil {
 		return nil, err
 	}
-	scene, err := subject.Scene()
+	detail := &pb.StabilityPlan{Angles: angles(spec.GetNoiseStability())}
+	if detail.Scene, err = subject.Scene(); err != nil {
+		return nil, err
+	}
+	counts := newCounts(detail)
+	if counts.layout.Values > maxValues {
+		return nil, refusal.Field("noise_stability", "%d sets at %d correlations are too many to tally; split the job", len(detail.Scene.Shapes), len(detail.Angles))
+	}
+	d, err := chooseDesign(detail, counts)
 	if err != nil {
 		return nil, err
 	}
-	shape := scene.Shapes[0]
-	if shape.GetFacets() == nil && shape.GetNormBall() == nil {
-		return nil, refusal.Field("set", "noise_stability takes only sets with facets, and balls")
-	}
-	detail := &pb.StabilityPlan{Shape: shape, Bias: sets.Bias(shape), ExactMeasure: sets.ExactMeasure(shape), Constant: sets.Constant(shape)}
-	worstBias := planCorrelations(detail, angles(spec.GetNoiseStability()))
-
-	choose := designPlanes
-	if shape.GetNormBall() != nil {
-		choose = designChunks
-	}
-	d := choose(detail)
+	d.seconds += float64(counts.layout.Values) * 2e-9
 	detail.PairsPerUnit, detail.UnitsPerBlock = d.pairs, method.UnitsPerBlock(d.seconds)
-
+	smallest, err := learn(detail, subject)
+	if err != nil {
+		return nil, err
+	}
 	encoded, err := proto.Marshal(detail)
 	return &pb.Plan{
 		SamplesPerBlock: d.vectors * detail.UnitsPerBlock,
@@ -53,12 +57,23 @@ func (Method) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
 		ThreadBytes:     d.threadBytes,
 		Summary:         d.summary,
 		Detail:          encoded,
-		SmallestErrors: []*pb.SmallestError{
-			{Estimate: stability, StdError: 2 * worstBias},
-			{Estimate: sensitivity, StdError: worstBias},
-			{Estimate: measure, StdError: detail.Bias},
-		},
+		SmallestErrors:  smallest,
 	}, err
+}
+
+func chooseDesign(detail *pb.StabilityPlan, counts counts) (design, error) {
+	scene := detail.Scene
+	if loneBall(scene) != nil {
+		return designChunks(detail, nil), nil
+	}
+	if cost, ok := sets.CostOfPainting(scene); ok {
+		return designPlanes(detail, cost, counts.comparisons()), nil
+	}
+	// Two chunks of one coordinate each leave little to reassemble.
+	if sums := sets.Separable(scene); sums != nil && scene.Rank > 2 {
+		return designChunks(detail, sums), nil
+	}
+	return designPoints(detail, counts.comparisons())
 }
 
 func angles(s *pb.NoiseStability) []float64 {
@@ -73,18 +88,69 @@ func angles(s *pb.NoiseStability) []float64 {
 	return angles
 }
 
-func planCorrelations(detail *pb.StabilityPlan, angles []float64) (worstBias float64) {
-	exact, symmetric := sets.ExactSensitivities(detail.Shape, angles), sets.Symmetric(detail.Shape)
-	for i, angle := range angles {
-		c := &pb.Correlation{Angle: angle, ExactSensitivity: exact[i]}
-		c.AlwaysAgrees = detail.Constant || angle == 0 || angle == math.Pi && symmetric
-		if !c.AlwaysAgrees {
+// learn works out what is known of each shape without sampling, and returns the errors that the biases allow.
+func learn(detail *pb.StabilityPlan, subject *sets.Subject) ([]*pb.SmallestError, error) {
+	pointBias, pairBias := 0.0, 0.0
+	for i, shape := range detail.Scene.Shapes {
+		// On its own a set may be a box, though it is oblique in the joint span.
+		alone := detail.Scene
+		if len(alone.Shapes) > 1 {
+			single, err := subject.Alone(i)
+			if err == nil {
+				alone, err = single.Scene()
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		known := know(detail, shape, alone.Shapes[0])
+		detail.Known, pointBias = append(detail.Known, known), max(pointBias, known.Outside.Bias)
+		for _, s := range known.Sensitivities {
+			pairBias = max(pairBias, s.Bias)
+		}
+	}
+	smallest := []*pb.SmallestError{{Estimate: measure, StdError: pointBias}}
+	allow := func(estimate string, bias float64) {
+		smallest = append(smallest, &pb.SmallestError{Estimate: estimate, StdError: bias})
+	}
+	if sets.IsPartition(detail.Scene.Shapes[0]) {
+		allow(sameLabel, pairBias)
+		allow(labelPair, pairBias)
+	} else {
+		allow(sensitivity, pairBias)
+		allow(joint, 2*pairBias)
+		allow(covariance, 4*pairBias)
+		pairBias *= 2
+		allow(stability, pairBias)
+	}
+	if detail.Scene.Roster.Baseline != nil {
+		allow(estimate.Difference, 2*pairBias)
+		allow(measureDifference, 2*pointBias)
+	}
+	return smallest, nil
+}
+
+func know(detail *pb.StabilityPlan, shape, alone *pb.Shape) *pb.ShapeKnowledge {
+	bias, constant, angleError := sets.Bias(shape), sets.Constant(shape), math.Pi/kernel.Turn
+	if detail.GetPlanes() == nil && loneBall(detail.Scene) == nil {
+		// The coefficients of a point on a curve are rounded, which turns it and scales it.
+		angleError = 0x1p-23
+		bias += 0x1p-24 * math.Sqrt(float64(detail.Scene.Rank))
+	}
+	known := &pb.ShapeKnowledge{Outside: &pb.KnownProbability{Bias: bias, Certain: constant}}
+	if inside := sets.ExactMeasure(alone); inside != nil {
+		known.Outside.Exact = new(1 - *inside)
+	}
+	facets, symmetric := float64(sets.Faces(shape)), sets.Symmetric(shape)
+	for i, exact := range sets.ExactSensitivities(alone, detail.Angles) {
+		angle := detail.Angles[i]
+		s := &pb.KnownProbability{Exact: exact, Certain: constant || angle == 0 || angle == math.Pi && symmetric}
+		if !s.Certain {
 			// Either point can be misjudged. The angle is rounded too, and the sensitivity's slope in it
 			// is at most the number of facets, and at most 1/angle.
-			slope := min(float64(detail.Shape.GetFacets().GetNormals().GetCount()), 1/angle)
-			c.Bias = 2*detail.Bias + slope*math.Pi/kernel.Turn
+			s.Bias = 2*bias + min(facets, 1/angle)*angleError
 		}
-		detail.Correlations, worstBias = append(detail.Correlations, c), max(worstBias, c.Bias)
+		known.Sensitivities = append(known.Sensitivities, s)
 	}
-	return worstBias
+	return known
 }

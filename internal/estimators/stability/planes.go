@@ -11,16 +11,19 @@ import (
 )
 
 // maskSets is the number of vectors of masks that a plane needs: one lane for the first points, and one for each ρ.
-func maskSets(detail *pb.StabilityPlan) int { return len(detail.Correlations)/kernel.Lanes + 1 }
+func maskSets(detail *pb.StabilityPlan) int { return len(detail.Angles)/kernel.Lanes + 1 }
 
 // designPlanes chooses the group size k. A vector costs its projections, and k−1 planes share it. The variance
 // for each vector falls like 1 + gain/(k−1), where the measured gain grows with the rank.
-func designPlanes(detail *pb.StabilityPlan) design {
+func designPlanes(detail *pb.StabilityPlan, cost sets.PaintCost, comparisons int) design {
 	const paintSeconds, countSeconds, unitSeconds = 1.3e-9, 1.2e-9, 200e-9
 	const maxMaskBytes, maskBytes = 4 << 20, 4 * kernel.Lanes
-	facets := detail.Shape.GetFacets()
-	cost, rank, masks := sets.CostOfCutting(facets), float64(sets.Rank(facets.Normals)), maskSets(detail)
-	planeSeconds := cost.PlaneSeconds + float64(masks)*(cost.ArcsPerPlane*paintSeconds+countSeconds)
+	rank, grids := float64(detail.Scene.Rank), maskSets(detail)
+	if detail.Scene.Radial {
+		rank = max(rank, 8)
+	}
+	masks := grids * cost.Masks
+	planeSeconds := cost.PlaneSeconds + 2*cost.PartnerSeconds + float64(grids)*(cost.ArcsPerPlane*paintSeconds+float64(comparisons+cost.Masks-1)*countSeconds)
 	vectorSeconds := func(k int) float64 { return cost.VectorSeconds + float64(k-1)/2*planeSeconds }
 	timeToPrecision := func(k int) float64 { return vectorSeconds(k) * (1 + 13*rank/(rank+70)/float64(k-1)) }
 
@@ -37,9 +40,9 @@ func designPlanes(detail *pb.StabilityPlan) design {
 		pairs:       planes * kernel.GridPoints,
 		seconds:     unitSeconds + float64(vectors)*vectorSeconds(size),
 		sharedBytes: cost.SharedBytes,
-		threadBytes: 256<<10 + vectors*cost.VectorBytes + planes*uint64(masks)*maskBytes,
+		threadBytes: 256<<10 + vectors*cost.VectorBytes + planes*uint64(masks+grids)*maskBytes,
 		summary: []string{
-			fmt.Sprintf("normals: %d, of rank %d; facets that cut a plane: %.3g on average", facets.Normals.Count, sets.Rank(facets.Normals), cost.ArcsPerPlane),
+			fmt.Sprintf("coordinates that matter: %d; arcs cut from a plane: %.3g on average", detail.Scene.Rank, cost.ArcsPerPlane),
 			fmt.Sprintf("a unit has %d vectors in groups of %d: %d planes, with %d pairs on each", vectors, size, planes, kernel.GridPoints),
 		},
 	}
@@ -48,43 +51,58 @@ func designPlanes(detail *pb.StabilityPlan) design {
 // gridOffsets places the grid of first points in the first lane, and in each later lane the same grid turned by one angle.
 func gridOffsets(detail *pb.StabilityPlan) [][kernel.Lanes]uint32 {
 	period := 2 * math.Pi
-	if sets.Symmetric(detail.Shape) {
+	if sets.SymmetricScene(detail.Scene) {
 		period = math.Pi
 	}
 	// Half a step keeps the grid off the spanning vectors, which many planes share.
 	const halfStep = kernel.Turn / kernel.GridPoints / 2
 	offsets := make([][kernel.Lanes]uint32, maskSets(detail))
 	offsets[0][0] = halfStep
-	for i, c := range detail.Correlations {
-		offsets[(i+1)/kernel.Lanes][(i+1)%kernel.Lanes] = halfStep + uint32(math.Round(c.Angle/period*kernel.Turn))
+	for i, angle := range detail.Angles {
+		offsets[(i+1)/kernel.Lanes][(i+1)%kernel.Lanes] = halfStep + uint32(math.Round(angle/period*kernel.Turn))
 	}
 	return offsets
 }
 
-func preparePlanes(detail *pb.StabilityPlan) func() unit {
-	facets, offsets := detail.Shape.GetFacets(), gridOffsets(detail)
-	cutter, parity := sets.NewCutter(facets, int(detail.GetPlanes().GetGroupSize()), int(detail.GetPlanes().GetGroups())), facets.Parity
-	return func() unit {
-		planes := cutter.NewPlanes()
-		size := planes.Count() * kernel.Lanes
-		masks := make([]uint32, len(offsets)*size)
-		paint := func(arcs kernel.Arcs) {
-			for i := range offsets {
-				kernel.Paint(masks[i*size:], arcs, &offsets[i], parity)
-			}
-		}
-		flips := make([]uint32, len(offsets)*kernel.Lanes)
-		return func(stream *rng.Stream, counts []float64) {
-			clear(masks)
-			planes.Draw(stream, paint)
-			outside := 0
-			for i := range offsets {
-				outside = kernel.CountFlips((*[kernel.Lanes]uint32)(flips[i*kernel.Lanes:]), masks[i*size:][:size], masks)
-			}
-			flips[0] = uint32(outside)
-			for i := range counts {
-				counts[i] = float64(flips[i])
-			}
-		}
+// planes are the pairs on a canvas's grids.
+type planes struct {
+	canvas *sets.Canvas
+	blank  []uint32
+	lanes  []uint32
+}
+
+func preparePlanes(detail *pb.StabilityPlan) func() pairs {
+	offsets := gridOffsets(detail)
+	painter := sets.NewPainter(detail.Scene, int(detail.GetPlanes().GetGroupSize()), int(detail.GetPlanes().GetGroups()))
+	return func() pairs {
+		return &planes{canvas: painter.NewCanvas(offsets), lanes: make([]uint32, len(offsets)*kernel.Lanes)}
 	}
+}
+
+func (p *planes) draw(stream *rng.Stream) error {
+	p.canvas.Draw(stream)
+	return nil
+}
+
+func (p *planes) masks(c cell) []uint32 {
+	if c != everywhere {
+		return p.canvas.Missing(c.shape, c.label)
+	}
+	if p.blank == nil {
+		p.blank = p.canvas.NewMasks()
+	}
+	return p.blank
+}
+
+func (p *planes) compare(flips []float64, first, second cell) float64 {
+	base, masks, missing := p.masks(first), p.masks(second), 0
+	size := len(masks) / (len(p.lanes) / kernel.Lanes)
+	for i := 0; i < len(p.lanes); i += kernel.Lanes {
+		missing = kernel.CountFlips((*[kernel.Lanes]uint32)(p.lanes[i:]), masks[:size], base)
+		masks = masks[size:]
+	}
+	for i := range flips {
+		flips[i] = float64(p.lanes[1+i])
+	}
+	return float64(missing)
 }

@@ -1,6 +1,7 @@
 package stability
 
 import (
+	"fmt"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -8,8 +9,17 @@ import (
 	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/estimators/noise"
+	"github.com/mehler-mc/mehler/internal/tally"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
+
+// reporter turns counts into estimates.
+type reporter struct {
+	counts
+	at                  []*pb.Coordinate // of each correlation
+	pairs               float64
+	partitions, twoSets bool
+}
 
 // Reporter implements method.Method.
 func (Method) Reporter(spec *pb.JobSpec, _ []method.Stage, plan *pb.Plan) (method.Reporter, error) {
@@ -17,37 +27,106 @@ func (Method) Reporter(spec *pb.JobSpec, _ []method.Stage, plan *pb.Plan) (metho
 	if err := proto.Unmarshal(plan.Detail, detail); err != nil {
 		return nil, err
 	}
-	detail.Shape = nil // it can be large
+	c := newCounts(detail)
+	r := reporter{counts: c, pairs: float64(detail.PairsPerUnit), partitions: c.partitions(), twoSets: c.twoSets()}
+	detail.Scene = nil // it can be large
 	field, values := noise.Correlations(spec.GetNoiseStability())
-	pairs := float64(detail.PairsPerUnit)
-
+	for _, value := range values {
+		r.at = append(r.at, estimate.Number(field, value))
+	}
 	return func(t *pb.Tally) (method.Findings, error) {
-		totals, err := layout(detail).Read(t)
-		if err != nil {
+		totals, err := c.layout.Read(t)
+		switch {
+		case err != nil:
 			return method.Findings{}, err
+		case r.partitions:
+			return r.ofPartitions(totals), nil
 		}
-		share := func(value int, bias float64) estimate.Estimate {
-			return estimate.Proportion(estimate.Shares{
-				Units: totals.Units(), Mean: totals.Mean(value) / pairs, Variance: totals.Variance(value) / pairs / pairs,
-				Step: 1 / pairs, Bias: bias,
-			})
-		}
-		var stabilities, sensitivities []estimate.Estimate
-		for i, c := range detail.Correlations {
-			flips := estimate.Certain(0)
-			if !c.AlwaysAgrees {
-				flips = share(1+i, c.Bias)
-			}
-			flips.Exact = c.ExactSensitivity
-			at := estimate.Number(field, values[i])
-			stabilities = append(stabilities, flips.Affine(-2, 1).Named(stability, at))
-			sensitivities = append(sensitivities, flips.Named(sensitivity, at))
-		}
-		inside := share(0, detail.Bias).Affine(-1, 1)
-		if detail.Constant {
-			inside = estimate.Certain(inside.Value)
-		}
-		inside.Exact = detail.ExactMeasure
-		return method.Findings{Estimates: slices.Concat(stabilities, sensitivities, []estimate.Estimate{inside.Named(measure)})}, nil
+		return method.Findings{Estimates: r.ofSets(totals)}, nil
 	}, nil
+}
+
+// quantity describes one of each shape's counts.
+func (r reporter) quantity(index int, name, difference string, scale, shift float64, at ...*pb.Coordinate) estimate.Quantity {
+	q := estimate.Quantity{Index: index, Name: name, Difference: difference, At: at, Whole: r.pairs, Scale: scale, Shift: shift}
+	for _, shape := range r.plan.Known {
+		known := shape.Outside
+		if index < r.angles {
+			known = shape.Sensitivities[index]
+		}
+		q.Known = append(q.Known, estimate.Known{Bias: known.Bias, Exact: known.Exact, Certain: known.Certain})
+	}
+	return q
+}
+
+// atEachAngle reports scale·P[the labels differ] + shift.
+func (r reporter) atEachAngle(totals tally.Totals, name, difference string, scale, shift float64) []estimate.Estimate {
+	var own, differences []estimate.Estimate
+	for i, at := range r.at {
+		all := r.Report(totals, r.quantity(i, name, difference, scale, shift, at))
+		own, differences = append(own, all[:len(r.cells)]...), append(differences, all[len(r.cells):]...)
+	}
+	return append(differences, own...)
+}
+
+func (r reporter) ofSets(totals tally.Totals) []estimate.Estimate {
+	measures := r.Report(totals, r.quantity(r.angles, measure, measureDifference, -1, 1))
+	estimates := slices.Concat(r.atEachAngle(totals, stability, estimate.Difference, -2, 1), r.atEachAngle(totals, sensitivity, "", 1, 0), measures)
+	if !r.twoSets {
+		return estimates
+	}
+	var covariances []estimate.Estimate
+	for i, at := range r.at {
+		both := r.share(totals, 0, i)
+		estimates = append(estimates, both.Named(joint, at))
+		covariances = append(covariances, r.covariance(totals, i, both, measures[0], measures[1]).Named(covariance, at))
+	}
+	return append(estimates, covariances...)
+}
+
+// share estimates the probability of an overlap.
+func (r reporter) share(totals tally.Totals, which, angle int) estimate.Estimate {
+	index, bias := r.overlap(which, angle), 0.0
+	for _, known := range r.plan.Known {
+		bias += max(known.Sensitivities[angle].Bias, known.Outside.Bias)
+	}
+	return estimate.Proportion(estimate.Shares{
+		Units: totals.Units(), Mean: totals.Mean(index) / r.pairs, Variance: totals.Variance(index) / r.pairs / r.pairs, Step: 1 / r.pairs, Bias: bias,
+	})
+}
+
+// covariance estimates P[x in A, y in B] − P[A]·P[B], with the error of its linear part.
+func (r reporter) covariance(totals tally.Totals, angle int, both, a, b estimate.Estimate) estimate.Estimate {
+	between := totals.Covariance(2 * r.angles)
+	variance := totals.Variance(r.overlap(0, angle))
+	for _, term := range [][2]float64{
+		{b.Value * b.Value, totals.Variance(r.missing(0))}, {a.Value * a.Value, totals.Variance(r.missing(1))}, {2 * a.Value * b.Value, between},
+		{2 * b.Value, totals.Covariance(2 * angle)}, {2 * a.Value, totals.Covariance(2*angle + 1)},
+	} {
+		variance += float64(term[0] * term[1])
+	}
+	// The product of two means from the same units is too large by their covariance.
+	product := float64(a.Value*b.Value) - between/r.pairs/r.pairs/float64(max(1, totals.Units()))
+	return estimate.Mean(estimate.Values{
+		Units: totals.Units(), Mean: both.Value - product, Variance: max(0, variance) / r.pairs / r.pairs, Step: 1, Bias: 2 * both.Bias,
+	}).Between(-0.25, 0.25)
+}
+
+func (r reporter) ofPartitions(totals tally.Totals) method.Findings {
+	findings := method.Findings{Estimates: r.atEachAngle(totals, sameLabel, estimate.Difference, -1, 1)}
+	label := func(name string, c cell) *pb.Coordinate { return estimate.Number(name, float64(c.label+1)) }
+	for shape, cells := range r.cells {
+		for _, c := range cells {
+			findings.Estimates = append(findings.Estimates, r.Estimate(totals, r.quantity(r.angles+c.label, measure, "", -1, 1, label("label", c)), shape))
+		}
+	}
+	for i, at := range r.at {
+		for which, pair := range r.overlaps {
+			findings.Estimates = append(findings.Estimates, r.share(totals, which, i).Named(labelPair, at, label("first", pair[0]), label("second", pair[1])))
+		}
+	}
+	if len(r.cells) == 1 && r.overlaps == nil {
+		findings.Notes = []string{fmt.Sprintf("the table of label pairs is left out: it would have more than %d entries", maxOverlaps)}
+	}
+	return findings
 }

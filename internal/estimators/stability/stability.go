@@ -2,26 +2,32 @@
 //
 // For independent Gaussian x and z, every point of the curve x·cos θ + z·sin θ is Gaussian, and two points
 // arccos ρ apart are ρ-correlated. Each unit counts the pairs on different sides among many such pairs, which
-// share their random numbers: planes.go for sets with facets, chunks.go for balls.
+// share their random numbers: planes.go for facets and centred quadrics, chunks.go for sums over the coordinates,
+// and points.go for any other set.
 package stability
 
 import (
 	"google.golang.org/protobuf/proto"
 
+	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/estimators/noise"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/rng"
 	"github.com/mehler-mc/mehler/internal/sets"
-	"github.com/mehler-mc/mehler/internal/tally"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
 // The names of the estimates.
 const (
-	stability   = "stability"
-	sensitivity = "noise_sensitivity"
-	measure     = "measure"
+	stability         = "stability"
+	sensitivity       = "noise_sensitivity"
+	measure           = "measure"
+	measureDifference = "measure_difference"
+	sameLabel         = "same_label"
+	labelPair         = "label_pair"
+	joint             = "joint"
+	covariance        = "covariance"
 )
 
 // Methods lists the family.
@@ -36,36 +42,32 @@ func (Method) Traits() method.Traits {
 		estimator := &pb.JobSpec_NoiseStability{NoiseStability: &pb.NoiseStability{Rho: []float64{0.3, 0.9}}}
 		return &pb.JobSpec{Dim: new(uint64(20)), Set: set, Estimator: estimator}
 	}
+	formula := func(text string) *pb.Set { return &pb.Set{Kind: &pb.Set_Expr{Expr: text}} }
+	union := &pb.SetList{Sets: []*pb.Set{formula("norm(x) < 4"), {Kind: &pb.Set_Cube{Cube: &pb.Cube{HalfWidth: new(2.0)}}}}}
 	return method.Traits{
 		Version:     1,
-		Subjects:    []string{"dim", "set"},
-		Estimates:   []string{stability, sensitivity, measure},
-		Targets:     []string{stability},
+		Subjects:    append([]string{"partition"}, sets.Subjects...),
+		Estimates:   []string{stability, sensitivity, measure, estimate.Difference, measureDifference, sameLabel, labelPair, joint, covariance},
+		Targets:     []string{stability, sameLabel, estimate.Difference},
 		DefaultStop: &pb.Stop{StdError: new(1e-3)},
 		Proofs: []*pb.JobSpec{
 			proof(&pb.Set{Kind: &pb.Set_RandomSlabs{RandomSlabs: &pb.RandomSlabs{Count: new(uint64(50)), HalfWidth: new(2.5)}}}),
 			proof(&pb.Set{Kind: &pb.Set_LpBall{LpBall: &pb.LpBall{P: new(3.0), Radius: new(3.1)}}}),
 			proof(&pb.Set{Kind: &pb.Set_Ball{Ball: &pb.Ball{Measure: new(0.5)}}}),
+			proof(&pb.Set{Kind: &pb.Set_Union{Union: union}}),
+			proof(&pb.Set{Kind: &pb.Set_Quadric{Quadric: &pb.Quadric{Q: &pb.Matrix{Columns: 1, Values: []float64{1}}, B: []float64{1}, C: new(20.0)}}}),
+			proof(formula("mean(x > 0 ? sin(x) : abs(x)^0.3) < max(x) / 3")),
 		},
 	}
 }
 
 // Normalize implements method.Method.
 func (Method) Normalize(spec *pb.JobSpec) error {
-	if _, err := sets.Check(spec); err != nil {
+	if _, err := sets.CheckLabelled(spec); err != nil {
 		return err
 	}
 	return refusal.Within("noise_stability", noise.Check(spec.GetNoiseStability()))
 }
-
-// layout has the number of first points that are outside, and then the pairs that disagree at each ρ.
-// These are integers, so a block adds them and their squares exactly.
-func layout(detail *pb.StabilityPlan) tally.Layout {
-	return tally.Layout{Values: 1 + len(detail.Correlations)}
-}
-
-// unit draws one independent unit and writes the layout's values.
-type unit func(stream *rng.Stream, counts []float64)
 
 // Prepare implements method.Method.
 func (Method) Prepare(plan *pb.Plan) (func() method.Runner, error) {
@@ -73,18 +75,24 @@ func (Method) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 	if err := proto.Unmarshal(plan.Detail, detail); err != nil {
 		return nil, err
 	}
-	prepare := preparePlanes
-	if detail.GetChunks() != nil {
+	prepare := preparePoints
+	if detail.GetPlanes() != nil {
+		prepare = preparePlanes
+	} else if detail.GetChunks() != nil {
 		prepare = prepareChunks
 	}
-	newUnit, layout, seed, units := prepare(detail), layout(detail), plan.Seed, detail.UnitsPerBlock
+	newPairs, counts, seed, units := prepare(detail), newCounts(detail), plan.Seed, detail.UnitsPerBlock
 	return func() method.Runner {
-		draw, counts := newUnit(), make([]float64, layout.Values)
+		pairs, values := newPairs(), make([]float64, counts.layout.Values)
+		count := counts.counter(pairs)
 		return func(index uint64) (*pb.Tally, error) {
-			stream, block := rng.New(seed, index), layout.NewBlock(index)
+			stream, block := rng.New(seed, index), counts.layout.NewBlock(index)
 			for range units {
-				draw(stream, counts)
-				block.AddUnit(counts)
+				if err := pairs.draw(stream); err != nil {
+					return nil, err
+				}
+				count(values)
+				block.AddUnit(values)
 			}
 			return block.Tally()
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	families["tiles"] = []func(){tileCombine, tileApply, tileFoldRows, tileChoose, tileSpread, tileBroken, tileAddQuadratic, tileClipLines}
+	families["tiles"] = []func(){tileCombine, tileApply, tileFoldRows, tileChoose, tileSpread, tileBroken, tileAddQuadratic, tileClipLines, tileUnite}
 }
 
 // tileRun is how many vectors an elementwise kernel takes at a time.
@@ -225,5 +225,12 @@ func tileClipLines() {
 			to.unless(y, from).by(VMINPS, high).store(high)
 		}
 	})
+	finish()
+}
+
+func tileUnite() {
+	function("unite", "func(dst, a, b []uint32, flip uint32)")
+	dst, a, b, n, i, flip := base("dst"), base("a"), base("b"), length("dst"), counter(), vectors{broadcast("flip")}
+	loop("vector", i, n, numbers.Lanes, func() { flip.by(xor, at(b, i)).by(or, at(a, i)).store(at(dst, i)) })
 	finish()
 }

@@ -12,9 +12,11 @@ type Bound struct {
 	Limit float64
 	// Above tells that the term must exceed the limit, and not stay below it.
 	Above bool
+	// Strict tells that the term may not equal the limit.
+	Strict bool
 }
 
-// AsBound reads a comparison with a number, and moves to that side what it can. It ignores whether equality counts.
+// AsBound reads a comparison with a number, and moves to that side what it can.
 func AsBound(t *pb.Term) (b Bound, ok bool) {
 	if t.Op != pb.Term_OP_LESS && t.Op != pb.Term_OP_AT_MOST {
 		return b, false
@@ -22,7 +24,7 @@ func AsBound(t *pb.Term) (b Bound, ok bool) {
 	if b.Term, b.Limit, b.Above, ok = withNumber(t); !ok {
 		return b, false
 	}
-	for b.peel() {
+	for b.Strict = t.Op == pb.Term_OP_LESS; b.peel(); {
 	}
 	return b, !math.IsNaN(b.Limit)
 }
@@ -99,4 +101,19 @@ func (b Bound) Norm(dim int) (p, radius float64, ok bool) {
 		return 0, 0, false
 	}
 	return p, radius, ok && base.Op == pb.Term_OP_INPUT && int(base.Length) == dim
+}
+
+// Summands returns the vector that the bound is on the sum of, if its entry i depends on input i alone; or else nil.
+func (b Bound) Summands(inputs int) *pb.Term {
+	if b.Term.Op != pb.Term_OP_ADD || !isFold(b.Term) {
+		return nil
+	}
+	separable := true
+	walk(b.Term.Operands[0], func(t *pb.Term) {
+		separable = separable && !isFold(t) && (t.Op != pb.Term_OP_INPUT || int(t.Length) == inputs)
+	})
+	if !separable {
+		return nil
+	}
+	return b.Term.Operands[0]
 }

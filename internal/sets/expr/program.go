@@ -33,6 +33,7 @@ type step func(first, rows int) []float32
 // Program evaluates a term on tiles, which have a row for each input and kernel.SumColumns points. It belongs to one thread.
 type Program struct {
 	tile    []float32
+	tileRow int // the input that the tile starts at
 	result  step
 	scalars []func() // work out, once for a tile, the numbers that vectors are combined with
 	scratch [][]float32
@@ -47,11 +48,18 @@ func Compile(t *pb.Term) *Program {
 
 // Run returns the row of a term of length 1. It is valid until the next call.
 func (p *Program) Run(tile []float32) []float32 {
-	p.tile = tile
+	p.tile, p.tileRow = tile, 0
 	for _, fill := range p.scalars {
 		fill()
 	}
 	return p.result(0, 1)
+}
+
+// Entries returns rows of a term whose entry i depends on input i alone. The tile holds just their inputs, from first on,
+// which are at most ChunkRows.
+func (p *Program) Entries(tile []float32, first int) []float32 {
+	p.tile, p.tileRow = tile, first
+	return p.result(first, len(tile)/width)
 }
 
 // slot returns a buffer. A step leaves its result in its own slot, and spoils the later ones.
@@ -67,7 +75,7 @@ func (p *Program) compile(t *pb.Term, slot int) step {
 	switch {
 	case t.Op == pb.Term_OP_INPUT:
 		offset := int(t.First)
-		return func(first, rows int) []float32 { return p.tile[(offset+first)*width:][:rows*width] }
+		return func(first, rows int) []float32 { return p.tile[(offset+first-p.tileRow)*width:][:rows*width] }
 	case t.Op == pb.Term_OP_CONSTANT && t.Length == 1:
 		return repeat(t.Values[0], 1)
 	case t.Op == pb.Term_OP_CONSTANT:

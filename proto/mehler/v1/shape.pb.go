@@ -1311,6 +1311,67 @@ func (x *CurvePoint) GetThreshold() float32 {
 	return 0
 }
 
+// A set as the points where Σ (terms[i] − share) exceeds the threshold, and terms[i] depends on coordinate i alone.
+type SeparableSum struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Terms         *Term                  `protobuf:"bytes,1,opt,name=terms,proto3" json:"terms,omitempty"`
+	Share         float32                `protobuf:"fixed32,2,opt,name=share,proto3" json:"share,omitempty"`
+	Threshold     float32                `protobuf:"fixed32,3,opt,name=threshold,proto3" json:"threshold,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SeparableSum) Reset() {
+	*x = SeparableSum{}
+	mi := &file_mehler_v1_shape_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SeparableSum) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SeparableSum) ProtoMessage() {}
+
+func (x *SeparableSum) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_shape_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SeparableSum.ProtoReflect.Descriptor instead.
+func (*SeparableSum) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_shape_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *SeparableSum) GetTerms() *Term {
+	if x != nil {
+		return x.Terms
+	}
+	return nil
+}
+
+func (x *SeparableSum) GetShare() float32 {
+	if x != nil {
+		return x.Share
+	}
+	return 0
+}
+
+func (x *SeparableSum) GetThreshold() float32 {
+	if x != nil {
+		return x.Threshold
+	}
+	return 0
+}
+
 var File_mehler_v1_shape_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_shape_proto_rawDesc = "" +
@@ -1432,6 +1493,10 @@ const file_mehler_v1_shape_proto_rawDesc = "" +
 	"CurvePoint\x12\f\n" +
 	"\x01a\x18\x01 \x01(\x02R\x01a\x12\f\n" +
 	"\x01b\x18\x02 \x01(\x02R\x01b\x12\x1c\n" +
+	"\tthreshold\x18\x03 \x01(\x02R\tthreshold\"i\n" +
+	"\fSeparableSum\x12%\n" +
+	"\x05terms\x18\x01 \x01(\v2\x0f.mehler.v1.TermR\x05terms\x12\x14\n" +
+	"\x05share\x18\x02 \x01(\x02R\x05share\x12\x1c\n" +
 	"\tthreshold\x18\x03 \x01(\x02R\tthresholdB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
 
 var (
@@ -1447,7 +1512,7 @@ func file_mehler_v1_shape_proto_rawDescGZIP() []byte {
 }
 
 var file_mehler_v1_shape_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_mehler_v1_shape_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_mehler_v1_shape_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_mehler_v1_shape_proto_goTypes = []any{
 	(Term_Op)(0),          // 0: mehler.v1.Term.Op
 	(*Scene)(nil),         // 1: mehler.v1.Scene
@@ -1466,6 +1531,7 @@ var file_mehler_v1_shape_proto_goTypes = []any{
 	(*Scores)(nil),        // 14: mehler.v1.Scores
 	(*Term)(nil),          // 15: mehler.v1.Term
 	(*CurvePoint)(nil),    // 16: mehler.v1.CurvePoint
+	(*SeparableSum)(nil),  // 17: mehler.v1.SeparableSum
 }
 var file_mehler_v1_shape_proto_depIdxs = []int32{
 	4,  // 0: mehler.v1.Scene.shapes:type_name -> mehler.v1.Shape
@@ -1489,11 +1555,12 @@ var file_mehler_v1_shape_proto_depIdxs = []int32{
 	6,  // 18: mehler.v1.Scores.directions:type_name -> mehler.v1.Directions
 	0,  // 19: mehler.v1.Term.op:type_name -> mehler.v1.Term.Op
 	15, // 20: mehler.v1.Term.operands:type_name -> mehler.v1.Term
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	15, // 21: mehler.v1.SeparableSum.terms:type_name -> mehler.v1.Term
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_shape_proto_init() }
@@ -1523,7 +1590,7 @@ func file_mehler_v1_shape_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mehler_v1_shape_proto_rawDesc), len(file_mehler_v1_shape_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   16,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

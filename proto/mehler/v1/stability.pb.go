@@ -77,21 +77,20 @@ func (x *NoiseStability) GetT() []float64 {
 
 // The detail of a noise_stability plan.
 type StabilityPlan struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Shape         *Shape                 `protobuf:"bytes,1,opt,name=shape,proto3" json:"shape,omitempty"`
-	Correlations  []*Correlation         `protobuf:"bytes,2,rep,name=correlations,proto3" json:"correlations,omitempty"`
-	UnitsPerBlock uint64                 `protobuf:"varint,3,opt,name=units_per_block,json=unitsPerBlock,proto3" json:"units_per_block,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Scene *Scene                 `protobuf:"bytes,1,opt,name=scene,proto3" json:"scene,omitempty"`
+	// arccos ρ, for each ρ.
+	Angles        []float64 `protobuf:"fixed64,2,rep,packed,name=angles,proto3" json:"angles,omitempty"`
+	UnitsPerBlock uint64    `protobuf:"varint,3,opt,name=units_per_block,json=unitsPerBlock,proto3" json:"units_per_block,omitempty"`
 	// The correlated pairs that one unit compares at each ρ.
 	PairsPerUnit uint64 `protobuf:"varint,4,opt,name=pairs_per_unit,json=pairsPerUnit,proto3" json:"pairs_per_unit,omitempty"`
-	// A bound on the arithmetic's bias in the probability that one point is inside.
-	Bias         float64  `protobuf:"fixed64,5,opt,name=bias,proto3" json:"bias,omitempty"`
-	ExactMeasure *float64 `protobuf:"fixed64,6,opt,name=exact_measure,json=exactMeasure,proto3,oneof" json:"exact_measure,omitempty"`
-	// The set is empty or everything.
-	Constant bool `protobuf:"varint,7,opt,name=constant,proto3" json:"constant,omitempty"`
+	// For each shape of the scene.
+	Known []*ShapeKnowledge `protobuf:"bytes,5,rep,name=known,proto3" json:"known,omitempty"`
 	// Types that are valid to be assigned to Design:
 	//
 	//	*StabilityPlan_Planes
 	//	*StabilityPlan_Chunks
+	//	*StabilityPlan_Points
 	Design        isStabilityPlan_Design `protobuf_oneof:"design"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -127,16 +126,16 @@ func (*StabilityPlan) Descriptor() ([]byte, []int) {
 	return file_mehler_v1_stability_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *StabilityPlan) GetShape() *Shape {
+func (x *StabilityPlan) GetScene() *Scene {
 	if x != nil {
-		return x.Shape
+		return x.Scene
 	}
 	return nil
 }
 
-func (x *StabilityPlan) GetCorrelations() []*Correlation {
+func (x *StabilityPlan) GetAngles() []float64 {
 	if x != nil {
-		return x.Correlations
+		return x.Angles
 	}
 	return nil
 }
@@ -155,25 +154,11 @@ func (x *StabilityPlan) GetPairsPerUnit() uint64 {
 	return 0
 }
 
-func (x *StabilityPlan) GetBias() float64 {
+func (x *StabilityPlan) GetKnown() []*ShapeKnowledge {
 	if x != nil {
-		return x.Bias
+		return x.Known
 	}
-	return 0
-}
-
-func (x *StabilityPlan) GetExactMeasure() float64 {
-	if x != nil && x.ExactMeasure != nil {
-		return *x.ExactMeasure
-	}
-	return 0
-}
-
-func (x *StabilityPlan) GetConstant() bool {
-	if x != nil {
-		return x.Constant
-	}
-	return false
+	return nil
 }
 
 func (x *StabilityPlan) GetDesign() isStabilityPlan_Design {
@@ -201,49 +186,61 @@ func (x *StabilityPlan) GetChunks() *ChunkDesign {
 	return nil
 }
 
+func (x *StabilityPlan) GetPoints() *PointDesign {
+	if x != nil {
+		if x, ok := x.Design.(*StabilityPlan_Points); ok {
+			return x.Points
+		}
+	}
+	return nil
+}
+
 type isStabilityPlan_Design interface {
 	isStabilityPlan_Design()
 }
 
 type StabilityPlan_Planes struct {
-	Planes *PlaneDesign `protobuf:"bytes,8,opt,name=planes,proto3,oneof"`
+	Planes *PlaneDesign `protobuf:"bytes,6,opt,name=planes,proto3,oneof"`
 }
 
 type StabilityPlan_Chunks struct {
-	Chunks *ChunkDesign `protobuf:"bytes,9,opt,name=chunks,proto3,oneof"`
+	Chunks *ChunkDesign `protobuf:"bytes,7,opt,name=chunks,proto3,oneof"`
+}
+
+type StabilityPlan_Points struct {
+	Points *PointDesign `protobuf:"bytes,8,opt,name=points,proto3,oneof"`
 }
 
 func (*StabilityPlan_Planes) isStabilityPlan_Design() {}
 
 func (*StabilityPlan_Chunks) isStabilityPlan_Design() {}
 
-type Correlation struct {
+func (*StabilityPlan_Points) isStabilityPlan_Design() {}
+
+type ShapeKnowledge struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// arccos ρ.
-	Angle float64 `protobuf:"fixed64,1,opt,name=angle,proto3" json:"angle,omitempty"`
-	// A bound on the arithmetic's bias in the noise sensitivity.
-	Bias             float64  `protobuf:"fixed64,2,opt,name=bias,proto3" json:"bias,omitempty"`
-	ExactSensitivity *float64 `protobuf:"fixed64,3,opt,name=exact_sensitivity,json=exactSensitivity,proto3,oneof" json:"exact_sensitivity,omitempty"`
-	// Both points of a pair are always on the same side.
-	AlwaysAgrees  bool `protobuf:"varint,4,opt,name=always_agrees,json=alwaysAgrees,proto3" json:"always_agrees,omitempty"`
+	// The probability that the points of a pair have different labels, at each ρ.
+	Sensitivities []*KnownProbability `protobuf:"bytes,1,rep,name=sensitivities,proto3" json:"sensitivities,omitempty"`
+	// The probability that a point is outside the set, or outside any one cell of the partition.
+	Outside       *KnownProbability `protobuf:"bytes,2,opt,name=outside,proto3" json:"outside,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Correlation) Reset() {
-	*x = Correlation{}
+func (x *ShapeKnowledge) Reset() {
+	*x = ShapeKnowledge{}
 	mi := &file_mehler_v1_stability_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Correlation) String() string {
+func (x *ShapeKnowledge) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Correlation) ProtoMessage() {}
+func (*ShapeKnowledge) ProtoMessage() {}
 
-func (x *Correlation) ProtoReflect() protoreflect.Message {
+func (x *ShapeKnowledge) ProtoReflect() protoreflect.Message {
 	mi := &file_mehler_v1_stability_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -255,37 +252,139 @@ func (x *Correlation) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Correlation.ProtoReflect.Descriptor instead.
-func (*Correlation) Descriptor() ([]byte, []int) {
+// Deprecated: Use ShapeKnowledge.ProtoReflect.Descriptor instead.
+func (*ShapeKnowledge) Descriptor() ([]byte, []int) {
 	return file_mehler_v1_stability_proto_rawDescGZIP(), []int{2}
 }
 
-func (x *Correlation) GetAngle() float64 {
+func (x *ShapeKnowledge) GetSensitivities() []*KnownProbability {
 	if x != nil {
-		return x.Angle
+		return x.Sensitivities
 	}
-	return 0
+	return nil
 }
 
-func (x *Correlation) GetBias() float64 {
+func (x *ShapeKnowledge) GetOutside() *KnownProbability {
+	if x != nil {
+		return x.Outside
+	}
+	return nil
+}
+
+type KnownProbability struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A bound on the arithmetic's bias.
+	Bias  float64  `protobuf:"fixed64,1,opt,name=bias,proto3" json:"bias,omitempty"`
+	Exact *float64 `protobuf:"fixed64,2,opt,name=exact,proto3,oneof" json:"exact,omitempty"`
+	// It is 0 or 1.
+	Certain       bool `protobuf:"varint,3,opt,name=certain,proto3" json:"certain,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *KnownProbability) Reset() {
+	*x = KnownProbability{}
+	mi := &file_mehler_v1_stability_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *KnownProbability) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*KnownProbability) ProtoMessage() {}
+
+func (x *KnownProbability) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_stability_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use KnownProbability.ProtoReflect.Descriptor instead.
+func (*KnownProbability) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_stability_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *KnownProbability) GetBias() float64 {
 	if x != nil {
 		return x.Bias
 	}
 	return 0
 }
 
-func (x *Correlation) GetExactSensitivity() float64 {
-	if x != nil && x.ExactSensitivity != nil {
-		return *x.ExactSensitivity
+func (x *KnownProbability) GetExact() float64 {
+	if x != nil && x.Exact != nil {
+		return *x.Exact
 	}
 	return 0
 }
 
-func (x *Correlation) GetAlwaysAgrees() bool {
+func (x *KnownProbability) GetCertain() bool {
 	if x != nil {
-		return x.AlwaysAgrees
+		return x.Certain
 	}
 	return false
+}
+
+// A unit labels the points of some tiles of curves at some angles.
+type PointDesign struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// For each start in turn, the first point of a pair and then the second at each ρ.
+	Points        []*CurvePoint `protobuf:"bytes,1,rep,name=points,proto3" json:"points,omitempty"`
+	Tiles         uint32        `protobuf:"varint,2,opt,name=tiles,proto3" json:"tiles,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PointDesign) Reset() {
+	*x = PointDesign{}
+	mi := &file_mehler_v1_stability_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PointDesign) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PointDesign) ProtoMessage() {}
+
+func (x *PointDesign) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_stability_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PointDesign.ProtoReflect.Descriptor instead.
+func (*PointDesign) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_stability_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *PointDesign) GetPoints() []*CurvePoint {
+	if x != nil {
+		return x.Points
+	}
+	return nil
+}
+
+func (x *PointDesign) GetTiles() uint32 {
+	if x != nil {
+		return x.Tiles
+	}
+	return 0
 }
 
 // A unit is some groups of Gaussian vectors, and every plane that two vectors of a group span.
@@ -299,7 +398,7 @@ type PlaneDesign struct {
 
 func (x *PlaneDesign) Reset() {
 	*x = PlaneDesign{}
-	mi := &file_mehler_v1_stability_proto_msgTypes[3]
+	mi := &file_mehler_v1_stability_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -311,7 +410,7 @@ func (x *PlaneDesign) String() string {
 func (*PlaneDesign) ProtoMessage() {}
 
 func (x *PlaneDesign) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_stability_proto_msgTypes[3]
+	mi := &file_mehler_v1_stability_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -324,7 +423,7 @@ func (x *PlaneDesign) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlaneDesign.ProtoReflect.Descriptor instead.
 func (*PlaneDesign) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_stability_proto_rawDescGZIP(), []int{3}
+	return file_mehler_v1_stability_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *PlaneDesign) GetGroupSize() uint32 {
@@ -347,14 +446,16 @@ type ChunkDesign struct {
 	Chunks uint32                 `protobuf:"varint,1,opt,name=chunks,proto3" json:"chunks,omitempty"`
 	Rounds uint32                 `protobuf:"varint,2,opt,name=rounds,proto3" json:"rounds,omitempty"`
 	// The first point of every pair, and then the second at each ρ.
-	Points        []*CurvePoint `protobuf:"bytes,3,rep,name=points,proto3" json:"points,omitempty"`
+	Points []*CurvePoint `protobuf:"bytes,3,rep,name=points,proto3" json:"points,omitempty"`
+	// One for each shape, unless the scene is a lone ball.
+	Sums          []*SeparableSum `protobuf:"bytes,4,rep,name=sums,proto3" json:"sums,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ChunkDesign) Reset() {
 	*x = ChunkDesign{}
-	mi := &file_mehler_v1_stability_proto_msgTypes[4]
+	mi := &file_mehler_v1_stability_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -366,7 +467,7 @@ func (x *ChunkDesign) String() string {
 func (*ChunkDesign) ProtoMessage() {}
 
 func (x *ChunkDesign) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_stability_proto_msgTypes[4]
+	mi := &file_mehler_v1_stability_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -379,7 +480,7 @@ func (x *ChunkDesign) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChunkDesign.ProtoReflect.Descriptor instead.
 func (*ChunkDesign) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_stability_proto_rawDescGZIP(), []int{4}
+	return file_mehler_v1_stability_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ChunkDesign) GetChunks() uint32 {
@@ -403,6 +504,13 @@ func (x *ChunkDesign) GetPoints() []*CurvePoint {
 	return nil
 }
 
+func (x *ChunkDesign) GetSums() []*SeparableSum {
+	if x != nil {
+		return x.Sums
+	}
+	return nil
+}
+
 var File_mehler_v1_stability_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_stability_proto_rawDesc = "" +
@@ -410,33 +518,37 @@ const file_mehler_v1_stability_proto_rawDesc = "" +
 	"\x19mehler/v1/stability.proto\x12\tmehler.v1\x1a\x15mehler/v1/shape.proto\"0\n" +
 	"\x0eNoiseStability\x12\x10\n" +
 	"\x03rho\x18\x01 \x03(\x01R\x03rho\x12\f\n" +
-	"\x01t\x18\x02 \x03(\x01R\x01t\"\x9b\x03\n" +
+	"\x01t\x18\x02 \x03(\x01R\x01t\"\xee\x02\n" +
 	"\rStabilityPlan\x12&\n" +
-	"\x05shape\x18\x01 \x01(\v2\x10.mehler.v1.ShapeR\x05shape\x12:\n" +
-	"\fcorrelations\x18\x02 \x03(\v2\x16.mehler.v1.CorrelationR\fcorrelations\x12&\n" +
+	"\x05scene\x18\x01 \x01(\v2\x10.mehler.v1.SceneR\x05scene\x12\x16\n" +
+	"\x06angles\x18\x02 \x03(\x01R\x06angles\x12&\n" +
 	"\x0funits_per_block\x18\x03 \x01(\x04R\runitsPerBlock\x12$\n" +
-	"\x0epairs_per_unit\x18\x04 \x01(\x04R\fpairsPerUnit\x12\x12\n" +
-	"\x04bias\x18\x05 \x01(\x01R\x04bias\x12(\n" +
-	"\rexact_measure\x18\x06 \x01(\x01H\x01R\fexactMeasure\x88\x01\x01\x12\x1a\n" +
-	"\bconstant\x18\a \x01(\bR\bconstant\x120\n" +
-	"\x06planes\x18\b \x01(\v2\x16.mehler.v1.PlaneDesignH\x00R\x06planes\x120\n" +
-	"\x06chunks\x18\t \x01(\v2\x16.mehler.v1.ChunkDesignH\x00R\x06chunksB\b\n" +
-	"\x06designB\x10\n" +
-	"\x0e_exact_measure\"\xa4\x01\n" +
-	"\vCorrelation\x12\x14\n" +
-	"\x05angle\x18\x01 \x01(\x01R\x05angle\x12\x12\n" +
-	"\x04bias\x18\x02 \x01(\x01R\x04bias\x120\n" +
-	"\x11exact_sensitivity\x18\x03 \x01(\x01H\x00R\x10exactSensitivity\x88\x01\x01\x12#\n" +
-	"\ralways_agrees\x18\x04 \x01(\bR\falwaysAgreesB\x14\n" +
-	"\x12_exact_sensitivity\"D\n" +
+	"\x0epairs_per_unit\x18\x04 \x01(\x04R\fpairsPerUnit\x12/\n" +
+	"\x05known\x18\x05 \x03(\v2\x19.mehler.v1.ShapeKnowledgeR\x05known\x120\n" +
+	"\x06planes\x18\x06 \x01(\v2\x16.mehler.v1.PlaneDesignH\x00R\x06planes\x120\n" +
+	"\x06chunks\x18\a \x01(\v2\x16.mehler.v1.ChunkDesignH\x00R\x06chunks\x120\n" +
+	"\x06points\x18\b \x01(\v2\x16.mehler.v1.PointDesignH\x00R\x06pointsB\b\n" +
+	"\x06design\"\x8a\x01\n" +
+	"\x0eShapeKnowledge\x12A\n" +
+	"\rsensitivities\x18\x01 \x03(\v2\x1b.mehler.v1.KnownProbabilityR\rsensitivities\x125\n" +
+	"\aoutside\x18\x02 \x01(\v2\x1b.mehler.v1.KnownProbabilityR\aoutside\"e\n" +
+	"\x10KnownProbability\x12\x12\n" +
+	"\x04bias\x18\x01 \x01(\x01R\x04bias\x12\x19\n" +
+	"\x05exact\x18\x02 \x01(\x01H\x00R\x05exact\x88\x01\x01\x12\x18\n" +
+	"\acertain\x18\x03 \x01(\bR\acertainB\b\n" +
+	"\x06_exact\"R\n" +
+	"\vPointDesign\x12-\n" +
+	"\x06points\x18\x01 \x03(\v2\x15.mehler.v1.CurvePointR\x06points\x12\x14\n" +
+	"\x05tiles\x18\x02 \x01(\rR\x05tiles\"D\n" +
 	"\vPlaneDesign\x12\x1d\n" +
 	"\n" +
 	"group_size\x18\x01 \x01(\rR\tgroupSize\x12\x16\n" +
-	"\x06groups\x18\x02 \x01(\rR\x06groups\"l\n" +
+	"\x06groups\x18\x02 \x01(\rR\x06groups\"\x99\x01\n" +
 	"\vChunkDesign\x12\x16\n" +
 	"\x06chunks\x18\x01 \x01(\rR\x06chunks\x12\x16\n" +
 	"\x06rounds\x18\x02 \x01(\rR\x06rounds\x12-\n" +
-	"\x06points\x18\x03 \x03(\v2\x15.mehler.v1.CurvePointR\x06pointsB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
+	"\x06points\x18\x03 \x03(\v2\x15.mehler.v1.CurvePointR\x06points\x12+\n" +
+	"\x04sums\x18\x04 \x03(\v2\x17.mehler.v1.SeparableSumR\x04sumsB6Z4github.com/mehler-mc/mehler/proto/mehler/v1;mehlerv1b\x06proto3"
 
 var (
 	file_mehler_v1_stability_proto_rawDescOnce sync.Once
@@ -450,27 +562,35 @@ func file_mehler_v1_stability_proto_rawDescGZIP() []byte {
 	return file_mehler_v1_stability_proto_rawDescData
 }
 
-var file_mehler_v1_stability_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_mehler_v1_stability_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_mehler_v1_stability_proto_goTypes = []any{
-	(*NoiseStability)(nil), // 0: mehler.v1.NoiseStability
-	(*StabilityPlan)(nil),  // 1: mehler.v1.StabilityPlan
-	(*Correlation)(nil),    // 2: mehler.v1.Correlation
-	(*PlaneDesign)(nil),    // 3: mehler.v1.PlaneDesign
-	(*ChunkDesign)(nil),    // 4: mehler.v1.ChunkDesign
-	(*Shape)(nil),          // 5: mehler.v1.Shape
-	(*CurvePoint)(nil),     // 6: mehler.v1.CurvePoint
+	(*NoiseStability)(nil),   // 0: mehler.v1.NoiseStability
+	(*StabilityPlan)(nil),    // 1: mehler.v1.StabilityPlan
+	(*ShapeKnowledge)(nil),   // 2: mehler.v1.ShapeKnowledge
+	(*KnownProbability)(nil), // 3: mehler.v1.KnownProbability
+	(*PointDesign)(nil),      // 4: mehler.v1.PointDesign
+	(*PlaneDesign)(nil),      // 5: mehler.v1.PlaneDesign
+	(*ChunkDesign)(nil),      // 6: mehler.v1.ChunkDesign
+	(*Scene)(nil),            // 7: mehler.v1.Scene
+	(*CurvePoint)(nil),       // 8: mehler.v1.CurvePoint
+	(*SeparableSum)(nil),     // 9: mehler.v1.SeparableSum
 }
 var file_mehler_v1_stability_proto_depIdxs = []int32{
-	5, // 0: mehler.v1.StabilityPlan.shape:type_name -> mehler.v1.Shape
-	2, // 1: mehler.v1.StabilityPlan.correlations:type_name -> mehler.v1.Correlation
-	3, // 2: mehler.v1.StabilityPlan.planes:type_name -> mehler.v1.PlaneDesign
-	4, // 3: mehler.v1.StabilityPlan.chunks:type_name -> mehler.v1.ChunkDesign
-	6, // 4: mehler.v1.ChunkDesign.points:type_name -> mehler.v1.CurvePoint
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	7,  // 0: mehler.v1.StabilityPlan.scene:type_name -> mehler.v1.Scene
+	2,  // 1: mehler.v1.StabilityPlan.known:type_name -> mehler.v1.ShapeKnowledge
+	5,  // 2: mehler.v1.StabilityPlan.planes:type_name -> mehler.v1.PlaneDesign
+	6,  // 3: mehler.v1.StabilityPlan.chunks:type_name -> mehler.v1.ChunkDesign
+	4,  // 4: mehler.v1.StabilityPlan.points:type_name -> mehler.v1.PointDesign
+	3,  // 5: mehler.v1.ShapeKnowledge.sensitivities:type_name -> mehler.v1.KnownProbability
+	3,  // 6: mehler.v1.ShapeKnowledge.outside:type_name -> mehler.v1.KnownProbability
+	8,  // 7: mehler.v1.PointDesign.points:type_name -> mehler.v1.CurvePoint
+	8,  // 8: mehler.v1.ChunkDesign.points:type_name -> mehler.v1.CurvePoint
+	9,  // 9: mehler.v1.ChunkDesign.sums:type_name -> mehler.v1.SeparableSum
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_stability_proto_init() }
@@ -482,15 +602,16 @@ func file_mehler_v1_stability_proto_init() {
 	file_mehler_v1_stability_proto_msgTypes[1].OneofWrappers = []any{
 		(*StabilityPlan_Planes)(nil),
 		(*StabilityPlan_Chunks)(nil),
+		(*StabilityPlan_Points)(nil),
 	}
-	file_mehler_v1_stability_proto_msgTypes[2].OneofWrappers = []any{}
+	file_mehler_v1_stability_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mehler_v1_stability_proto_rawDesc), len(file_mehler_v1_stability_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,83 @@
+package stability
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/mehler-mc/mehler/internal/rng"
+	"github.com/mehler-mc/mehler/internal/sets"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// curvePoints returns the point at an angle, and then those that follow it by each of the angles.
+func curvePoints(start float64, angles []float64) []*pb.CurvePoint {
+	points := make([]*pb.CurvePoint, 1+len(angles))
+	for i, angle := range append([]float64{0}, angles...) {
+		sin, cos := math.Sincos(start + angle)
+		points[i] = &pb.CurvePoint{A: float32(cos), B: float32(sin)}
+	}
+	return points
+}
+
+// designPoints chooses how many pairs to take from each curve. The variance for each curve is about 1/starts,
+// plus what the whole curve leaves.
+func designPoints(detail *pb.StabilityPlan, comparisons int) (design, error) {
+	const maxStarts, leftOver, countSeconds = 32, 0.15, 0.02e-9
+	cost, err := sets.CostOfLabelling(detail.Scene)
+	if err != nil {
+		return design{}, err
+	}
+	points := 1 + len(detail.Angles)
+	curveSeconds := func(starts int) float64 {
+		return 2*cost.DrawSeconds + float64(starts*points)*(cost.MixSeconds+cost.LabelSeconds+float64(comparisons)*countSeconds)
+	}
+	timeToPrecision := func(starts int) float64 { return curveSeconds(starts) * (leftOver + 1/float64(starts)) }
+	starts := 1
+	for starts < maxStarts && timeToPrecision(starts+1) < timeToPrecision(starts) {
+		starts++
+	}
+	// Starts within half the circle are never opposite, which would repeat a pair of a symmetric set.
+	d := &pb.PointDesign{}
+	for start := range starts {
+		d.Points = append(d.Points, curvePoints(math.Pi*float64(start)/float64(starts), detail.Angles)...)
+	}
+	detail.Design = &pb.StabilityPlan_Points{Points: d}
+	tiles := tilesPerUnit(curveSeconds(starts))
+	d.Tiles = uint32(tiles)
+	return design{
+		vectors:     uint64(2 * tiles * sets.TileWidth),
+		pairs:       uint64(tiles * starts * sets.TileWidth),
+		seconds:     float64(tiles) * sets.TileWidth * curveSeconds(starts),
+		sharedBytes: cost.SharedBytes,
+		threadBytes: 3*cost.TileBytes + uint64(8*tiles*starts*points*comparisons),
+		summary: []string{
+			fmt.Sprintf("coordinates that matter: %d", detail.Scene.Rank),
+			fmt.Sprintf("a unit labels %d pairs on each of %d curves", starts, tiles*sets.TileWidth),
+		},
+	}, nil
+}
+
+// tilesPerUnit makes a unit long enough to hide the cost of counting it.
+func tilesPerUnit(curveSeconds float64) int { return int(1 + 2e-6/(sets.TileWidth*curveSeconds)) }
+
+func preparePoints(detail *pb.StabilityPlan) func() pairs {
+	labeller, d, perStart := sets.NewLabeller(detail.Scene), detail.GetPoints(), 1+len(detail.Angles)
+	starts := len(d.Points) / perStart
+	return func() pairs {
+		curves, tile, table := labeller.NewCurves(), labeller.NewTile(), newBitTable(detail, int(d.Tiles)*starts)
+		return table.filledBy(func(stream *rng.Stream) error {
+			for word := 0; word < table.words; word += starts {
+				curves.Draw(stream)
+				for i, point := range d.Points {
+					curves.At(tile, point.A, point.B)
+					masks, err := tile.Label()
+					if err != nil {
+						return err
+					}
+					table.record(masks, i%perStart, word+i/perStart)
+				}
+			}
+			return nil
+		})
+	}
+}

@@ -1,0 +1,264 @@
+package sets
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/rng"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Painter labels grids of points on random planes, for every shape of a scene, from the arcs that their boundaries cut.
+// Its groups of vectors are those of a Cutter. All threads share it.
+type Painter struct {
+	scene             *pb.Scene
+	groupSize, groups int
+	folded            bool
+	lone              *Cutter // serves a scene of one list of facets, without keeping the vectors
+	projections       []projection
+}
+
+// SymmetricScene tells whether all of a scene's shapes are Symmetric, so that half of each curve tells all.
+func SymmetricScene(scene *pb.Scene) bool {
+	return !slices.ContainsFunc(scene.Shapes, func(shape *pb.Shape) bool { return !Symmetric(shape) })
+}
+
+func loneFacets(scene *pb.Scene) *pb.Facets {
+	if shape, _ := Uncomplemented(scene.Shapes[0]); len(scene.Shapes) == 1 {
+		return shape.GetFacets()
+	}
+	return nil
+}
+
+// PaintCost describes the work and memory of a Painter.
+type PaintCost struct {
+	CutterCost
+	// PartnerSeconds is what a vector costs for each other vector of its group, apart from their plane.
+	PartnerSeconds float64
+	// Masks is the number of masks that each grid needs.
+	Masks int
+}
+
+// CostOfPainting counts a Painter's operations. It returns false unless the scene has only facets and centred quadrics.
+func CostOfPainting(scene *pb.Scene) (cost PaintCost, ok bool) {
+	if f := loneFacets(scene); f != nil {
+		return PaintCost{CutterCost: CostOfCutting(f), Masks: 1 + len(Parts(scene.Shapes[0]))}, true
+	}
+	labelling, err := CostOfLabelling(scene)
+	if err != nil {
+		return cost, false
+	}
+	cost.VectorSeconds, cost.SharedBytes, cost.VectorBytes = labelling.DrawSeconds, labelling.SharedBytes, labelling.TileBytes/TileWidth
+	ok, sides := true, 2.0
+	if SymmetricScene(scene) {
+		sides = 1
+	}
+	for _, shape := range scene.Shapes {
+		walk(shape, func(shape *pb.Shape) {
+			cost.Masks += Labels(shape) - 1
+			if f := shape.GetFacets(); f != nil {
+				own := CostOfCutting(&pb.Facets{Normals: &pb.Directions{Count: f.Normals.Count}, Lower: f.Lower, Upper: f.Upper})
+				cost.VectorSeconds += float64(f.Normals.Count) * scanSeconds
+				cost.PlaneSeconds, cost.ArcsPerPlane = cost.PlaneSeconds+own.PlaneSeconds, cost.ArcsPerPlane+own.ArcsPerPlane
+			} else if q := centredQuadratic(shape); q != nil {
+				rows := float64(len(q.Squares))
+				if q.Radial != 0 {
+					rows += float64(min(scene.Dim, scene.Rank+32))
+				}
+				cost.VectorSeconds, cost.PartnerSeconds = cost.VectorSeconds+rows*2*normalSeconds, cost.PartnerSeconds+rows*multiplySeconds/2
+				cost.PlaneSeconds, cost.ArcsPerPlane = cost.PlaneSeconds+2*arcSeconds, cost.ArcsPerPlane+sides
+			} else if Parts(shape) == nil {
+				ok = false
+			}
+		})
+	}
+	return cost, ok
+}
+
+// centredQuadratic returns a Euclidean ball or a quadric without slopes as the latter, and any other shape as nil.
+func centredQuadratic(shape *pb.Shape) *pb.Quadratic {
+	if ball := shape.GetNormBall(); ball.GetP() == 2 {
+		return &pb.Quadratic{Directions: &pb.Directions{}, Radial: 1, Bound: min(normTotal(ball), 1e15) - float64(ball.Dim)}
+	}
+	if q := shape.GetQuadratic(); q != nil && Symmetric(shape) {
+		return q
+	}
+	return nil
+}
+
+// NewPainter takes a scene that CostOfPainting accepts.
+func NewPainter(scene *pb.Scene, groupSize, groups int) *Painter {
+	p := &Painter{scene: scene, groupSize: groupSize, groups: groups, folded: SymmetricScene(scene)}
+	if f := loneFacets(scene); f != nil {
+		p.lone = NewCutter(f, groupSize, groups)
+	} else {
+		p.projections = NewLabeller(scene).projections
+	}
+	return p
+}
+
+// Canvas is one thread's use of a Painter.
+type Canvas struct {
+	*Painter
+	offsets [][kernel.Lanes]uint32
+	width   int
+	missing [][][]uint32
+	steps   []func()
+
+	planes         *Planes
+	values, panels []float32 // as in a Tile, but wider
+	rest           []float32 // rows with the Gram matrix of the dropped dimensions
+	scanner        *kernel.Scanner
+	conics         *kernel.Conics
+	stream         *rng.Stream
+}
+
+// NewCanvas takes the offsets of the grids, in units of the period over kernel.Turn.
+func (p *Painter) NewCanvas(offsets [][kernel.Lanes]uint32) *Canvas {
+	c := &Canvas{Painter: p, offsets: offsets, width: p.groupSize * p.groups}
+	if p.lone != nil {
+		c.planes = p.lone.NewPlanes()
+	} else {
+		_, rows := layOut(p.scene)
+		c.values, c.scanner = make([]float32, rows*c.width), kernel.NewScanner(p.groupSize, p.groups, tileRows(c.width))
+		c.steps = append(c.steps, c.drawVectors)
+	}
+	for _, shape := range p.scene.Shapes {
+		if shape.GetCells() != nil {
+			c.missing = append(c.missing, c.cells(shape))
+		} else {
+			c.missing = append(c.missing, [][]uint32{Inside: c.outside(shape)})
+		}
+	}
+	return c
+}
+
+// Draw paints fresh planes.
+func (c *Canvas) Draw(stream *rng.Stream) {
+	c.stream = stream
+	for _, step := range c.steps {
+		step()
+	}
+}
+
+// Missing returns the masks of the points that lack a label, which for a set must be Inside.
+// They go by vector of offsets, then by plane and then by lane, and they stay in place.
+func (c *Canvas) Missing(shape, label int) []uint32 { return c.missing[shape][label] }
+
+// NewMasks returns masks in which no point is marked.
+func (c *Canvas) NewMasks() []uint32 {
+	return make([]uint32, len(c.offsets)*c.width*(c.groupSize-1)/2*kernel.Lanes)
+}
+
+func (c *Canvas) drawVectors() {
+	coordinates := c.values[:int(c.scene.Rank)*c.width]
+	c.stream.Normals(coordinates)
+	c.panels = projectRows(c.values, c.panels, c.projections, c.width)
+	if c.rest != nil {
+		c.drawRest()
+	}
+}
+
+// drawRest uses Bartlett's decomposition. The entries that it clears below a diagonal make up the diagonal's chi-square.
+func (c *Canvas) drawRest() {
+	c.stream.Normals(c.rest)
+	dropped := int(c.scene.Dim - c.scene.Rank)
+	if dropped <= c.groupSize {
+		return
+	}
+	dof, squares := dropped-c.groupSize+1, c.rest[c.groupSize*c.width:]
+	c.stream.CentredChiSquares(squares, dof)
+	for row := c.groupSize - 1; row >= 0; row-- {
+		for group := 0; group < c.width; group += c.groupSize {
+			entries, sums := c.rest[row*c.width+group:][:row+1], squares[group:][:row+1]
+			for j, x := range entries[:row] {
+				sums[j] += float32(x * x)
+			}
+			clear(entries)
+			entries[row] = float32(math.Sqrt(max(0, float64(sums[row])+float64(dof))))
+		}
+	}
+}
+
+func (c *Canvas) cells(shape *pb.Shape) [][]uint32 {
+	var missing [][]uint32
+	for _, part := range Parts(shape) {
+		missing = append(missing, c.outside(part))
+	}
+	taken := c.NewMasks()
+	c.steps = append(c.steps, func() {
+		clear(taken)
+		for _, outside := range missing {
+			kernel.Unite(outside, outside, taken, false)
+			kernel.Unite(taken, taken, outside, true)
+		}
+	})
+	return append(slices.Clone(missing), taken)
+}
+
+// outside adds the steps that mark the points outside a set.
+func (c *Canvas) outside(shape *pb.Shape) []uint32 {
+	masks := c.NewMasks()
+	c.steps = append(c.steps, func() { clear(masks) })
+	c.mark(masks, shape, true)
+	return masks
+}
+
+// mark adds the steps that mark, in masks that may be blank, the points outside a set.
+func (c *Canvas) mark(masks []uint32, shape *pb.Shape, blank bool) {
+	parity, size := shape.GetFacets().GetParity(), len(masks)/len(c.offsets)
+	paint := func(arcs kernel.Arcs) {
+		for i := range c.offsets {
+			kernel.Paint(masks[i*size:], arcs, &c.offsets[i], parity)
+		}
+	}
+	switch inner, complement := Uncomplemented(shape); {
+	case complement || parity && !blank:
+		own := c.outside(inner)
+		c.steps = append(c.steps, func() { kernel.Unite(masks, masks, own, complement) })
+	case shape.GetIntersection() != nil:
+		for _, part := range Parts(shape) {
+			c.mark(masks, part, false)
+		}
+	case c.planes != nil:
+		c.steps = append(c.steps, func() { c.planes.Draw(c.stream, paint) })
+	case shape.GetFacets() != nil:
+		c.steps = append(c.steps, c.cutFacets(shape.GetFacets(), paint))
+	default:
+		c.steps = append(c.steps, c.cutQuadric(centredQuadratic(shape), paint))
+	}
+}
+
+func (c *Canvas) cutFacets(f *pb.Facets, paint func(kernel.Arcs)) func() {
+	rows, cutter := c.values[firstRow(c.projections, f.Normals)*c.width:], &Cutter{count: int(f.Normals.Count), groupSize: c.groupSize, groups: c.groups}
+	cutter.addSides(f, c.folded)
+	return func() {
+		for first := 0; first < cutter.count; first += tileRows(c.width) {
+			cutter.scan(c.scanner, rows[first*c.width:], first, paint)
+		}
+	}
+}
+
+func (c *Canvas) cutQuadric(q *pb.Quadratic, paint func(kernel.Arcs)) func() {
+	if c.conics == nil {
+		c.conics = kernel.NewConics(c.groupSize, c.groups)
+	}
+	rows, squares := c.values[firstRow(c.projections, q.Directions)*c.width:], narrow(q.Squares)
+	var radial, restRadial []float32
+	if q.Radial != 0 {
+		radial = slices.Repeat([]float32{float32(q.Radial)}, int(c.scene.Rank))
+		restRadial = slices.Repeat([]float32{float32(q.Radial)}, min(int(c.scene.Dim-c.scene.Rank), c.groupSize))
+	}
+	if len(restRadial) > 0 {
+		c.rest = make([]float32, (len(restRadial)+1)*c.width)
+	}
+	bound := max(-1e15, min(q.Bound+float64(q.Radial*float64(c.scene.Dim)), 1e15))
+	return func() {
+		c.conics.Clear()
+		c.conics.Add(rows, squares)
+		c.conics.Add(c.values, radial)
+		c.conics.Add(c.rest, restRadial)
+		c.conics.Cut(bound, c.folded, paint)
+	}
+}

@@ -1,0 +1,152 @@
+package sets
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/rng"
+	"github.com/mehler-mc/mehler/internal/sets/expr"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Separable writes each of a scene's sets, less any complement, as a bound on a sum with one term for each coordinate.
+// It returns nil if some set is not of that form.
+func Separable(scene *pb.Scene) []*pb.SeparableSum {
+	var sums []*pb.SeparableSum
+	for _, shape := range scene.Shapes {
+		shape, _ = Uncomplemented(shape)
+		d := directionsOf(shape)
+		if scene.Radial || d != nil && (d.Kind != nil || d.Count != scene.Rank) {
+			return nil
+		}
+		bound := summands(shape, int(scene.Rank))
+		if bound.Term == nil || !(math.Abs(bound.Limit) < 1e30) {
+			return nil
+		}
+		sums = append(sums, centred(bound, float64(scene.Rank)))
+	}
+	return sums
+}
+
+// summands returns a bound on the sum of its term's entries. The term is nil if there is none.
+func summands(shape *pb.Shape, rank int) expr.Bound {
+	y := expr.Input(0, rank)
+	switch kind := shape.Kind.(type) {
+	case *pb.Shape_NormBall:
+		ball := kind.NormBall
+		size := expr.Affine(expr.Apply(pb.Term_OP_ABS, y), []float64{1 / ball.Radius}, []float64{0})
+		return expr.Bound{Term: expr.Apply(pb.Term_OP_POWER, size, expr.Constant(ball.P)), Limit: 1}
+	case *pb.Shape_Quadratic:
+		if q := kind.Quadratic; q.Radial == 0 {
+			return expr.Bound{Term: expr.Apply(pb.Term_OP_MULTIPLY, expr.Affine(y, shortest(q.Squares), shortest(q.Slopes)), y), Limit: q.Bound}
+		}
+	case *pb.Shape_Facets:
+		if f := kind.Facets; !f.Parity {
+			lower, upper := boundsOf(f)
+			below := expr.Apply(pb.Term_OP_LESS, y, expr.Constant(shortest(widen(lower))...))
+			above := expr.Apply(pb.Term_OP_LESS, expr.Constant(shortest(widen(upper))...), y)
+			return expr.Bound{Term: expr.Apply(pb.Term_OP_ADD, below, above), Limit: 0.5}
+		}
+	case *pb.Shape_Formula:
+		if bound, ok := expr.AsBound(kind.Formula.Condition); ok {
+			bound.Term = bound.Summands(rank)
+			return bound
+		}
+	}
+	return expr.Bound{}
+}
+
+// centred keeps sums of whole numbers exact, since those can equal the bound.
+func centred(b expr.Bound, count float64) *pb.SeparableSum {
+	if !b.Above {
+		b.Term, b.Limit = expr.Apply(pb.Term_OP_SUBTRACT, expr.Constant(0), b.Term), -b.Limit
+	}
+	if whole := math.Round(b.Limit); math.Abs(b.Limit-whole) <= 1e-12*math.Abs(whole) {
+		b.Limit = whole
+	}
+	fraction, exponent := math.Frexp(b.Limit / count)
+	share := math.Ldexp(math.Round(fraction*64)/64, exponent)
+	sum := &pb.SeparableSum{Terms: b.Term, Share: float32(share), Threshold: float32(b.Limit - share*count)}
+	if !b.Strict {
+		sum.Threshold = math.Nextafter32(sum.Threshold, unbounded[0])
+	}
+	return sum
+}
+
+// Summer is a Chunker for several separable sums on the same pairs. It belongs to one thread.
+type Summer struct {
+	rank, chunks int
+	sums         []*pb.SeparableSum
+	points       []*pb.CurvePoint
+	programs     []*expr.Program
+	tables       []float32
+	x, z, mixed  []float32
+	row          []float32
+	shifts       [][]float32 // for each sum, a row for each number of terms
+}
+
+// NewSummer takes a number of chunks that is at most the rank.
+func NewSummer(sums []*pb.SeparableSum, rank, chunks int, points []*pb.CurvePoint) *Summer {
+	const size = expr.ChunkRows * TileWidth
+	s := &Summer{
+		rank: rank, chunks: chunks, sums: sums, points: points, tables: make([]float32, len(sums)*len(points)*chunks*ChunkStride),
+		x: make([]float32, size), z: make([]float32, size), mixed: make([]float32, size),
+		row: make([]float32, TileWidth),
+	}
+	for _, sum := range sums {
+		shifts := make([]float32, size+TileWidth)
+		for i := range shifts {
+			shifts[i] = -sum.Share * float32(i/TileWidth)
+		}
+		s.programs, s.shifts = append(s.programs, expr.Compile(sum.Terms)), append(s.shifts, shifts)
+	}
+	return s
+}
+
+// Table holds one sum at one point, chunk by chunk.
+func (s *Summer) Table(sum, point int) []float32 {
+	return s.tables[(sum*len(s.points)+point)*s.chunks*ChunkStride:][:s.chunks*ChunkStride]
+}
+
+// Draw fills the tables from fresh pairs.
+func (s *Summer) Draw(stream *rng.Stream) {
+	clear(s.tables)
+	for chunk := range s.chunks {
+		end := (chunk + 1) * s.rank / s.chunks
+		for row := 0; row < ChunkRows; row += TileWidth {
+			for first := chunk * s.rank / s.chunks; first < end; first += expr.ChunkRows {
+				s.add(stream, chunk*ChunkStride+row, first, min(expr.ChunkRows, end-first))
+			}
+		}
+	}
+	for sums := range slices.Chunk(s.tables, ChunkStride) {
+		copy(sums[ChunkRows:], sums)
+	}
+}
+
+// add draws some coordinates, and adds their terms at one place in every table.
+func (s *Summer) add(stream *rng.Stream, place, first, rows int) {
+	mixed := s.mixed[:rows*TileWidth]
+	stream.Normals(s.x[:len(mixed)])
+	stream.Normals(s.z[:len(mixed)])
+	for j, point := range s.points {
+		kernel.Mix(mixed, s.x, s.z, point.A, point.B)
+		for i, program := range s.programs {
+			sums := s.Table(i, j)[place:][:TileWidth]
+			kernel.FoldRows(kernel.OpAdd, s.row, program.Entries(mixed, first))
+			kernel.Combine(kernel.OpAdd, s.row, s.row, s.shifts[i][rows*TileWidth:])
+			kernel.Combine(kernel.OpAdd, sums, sums, s.row)
+		}
+	}
+}
+
+// SummerRowSeconds counts the operations for one pair of a Summer's draw.
+func SummerRowSeconds(sums []*pb.SeparableSum, rank, points int) float64 {
+	seconds := float64(rank) * termSeconds
+	for _, sum := range sums {
+		own, _ := expr.Cost(sum.Terms)
+		seconds += own + float64(rank)*termSeconds
+	}
+	return float64(rank)*2*normalSeconds + float64(points)*seconds
+}
