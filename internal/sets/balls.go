@@ -17,7 +17,6 @@ func (c *checker) ball(b *pb.Ball) builder {
 	return func(p *planner) *region {
 		radius := b.GetRadius()
 		if b.Measure != nil {
-			p.require(p.round(), "measure", "needs a centred Gaussian with one sigma")
 			radius = p.Sigma(0) * math.Sqrt(2*mathext.GammaIncRegInv(float64(p.Dim)/2, *b.Measure))
 		}
 		return p.ball(2, radius)
@@ -27,11 +26,13 @@ func (c *checker) ball(b *pb.Ball) builder {
 func (c *checker) lpBall(b *pb.LpBall) builder {
 	c.require(b.P != nil, "p", "missing")
 	c.require(usableExponent(b.GetP()), "p", "must be .inf or between %v and %v, not %v", minP, maxP, b.GetP())
-	c.size("radius", b.Radius)
+	c.sizeOrMeasure("radius", b.Radius, b.Measure)
 	return func(p *planner) *region { return p.ball(b.GetP(), b.GetRadius()) }
 }
 
 func usableExponent(p float64) bool { return p >= minP && p <= maxP || math.IsInf(p, 1) }
+
+var identity = &pb.Matrix{Columns: 1, Values: []float64{1}}
 
 // ball bounds a norm of x.
 func (p *planner) ball(exponent, radius float64) *region {
@@ -41,7 +42,7 @@ func (p *planner) ball(exponent, radius float64) *region {
 	case p.round():
 		return normBall(p.Dim, exponent, radius/p.Sigma(0))
 	case exponent == 2:
-		return p.quadric(&pb.Matrix{Columns: 1, Values: []float64{1}}, nil, radius*radius)
+		return p.quadric(identity, nil, radius*radius)
 	}
 	sizes := expr.Apply(pb.Term_OP_ABS, expr.Apply(pb.Term_OP_DIVIDE, expr.Input(0, p.Dim), expr.Constant(radius)))
 	sum := expr.Apply(pb.Term_OP_ADD, expr.Apply(pb.Term_OP_POWER, sizes, expr.Constant(exponent)))

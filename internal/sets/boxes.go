@@ -34,12 +34,7 @@ func (p *planner) spread(normal []float64) (mean, sigma float64) {
 
 func (c *checker) halfspace(h *pb.Halfspace) builder {
 	strip := c.strip(h.Normal)
-	if h.Measure != nil {
-		c.measure(*h.Measure, "threshold", h.Threshold != nil)
-	} else if h.Threshold == nil {
-		h.Threshold = new(0.0)
-	}
-	c.require(!math.IsNaN(h.GetThreshold()), "threshold", "is not a number")
+	c.level("threshold", &h.Threshold, h.Measure, true)
 	return func(p *planner) *region {
 		threshold := h.GetThreshold()
 		if h.Measure != nil {
@@ -57,8 +52,7 @@ func (c *checker) slab(s *pb.Slab) builder {
 	return func(p *planner) *region {
 		halfWidth := s.GetHalfWidth()
 		if s.Measure != nil {
-			mean, sigma := p.spread(s.Normal)
-			p.require(mean == 0 && sigma > 0, "measure", "needs a centred Gaussian")
+			_, sigma := p.spread(s.Normal)
 			halfWidth = sigma * cubeHalfWidth(1, *s.Measure)
 		}
 		return strip(p, interval{-halfWidth, halfWidth})
@@ -70,7 +64,6 @@ func (c *checker) cube(s *pb.Cube) builder {
 	return func(p *planner) *region {
 		halfWidth := s.GetHalfWidth()
 		if s.Measure != nil {
-			p.require(p.round(), "measure", "needs a centred Gaussian with one sigma")
 			halfWidth = p.Sigma(0) * cubeHalfWidth(p.Dim, *s.Measure)
 		}
 		return p.cube(p.Dim, halfWidth)
@@ -96,6 +89,7 @@ func (c *checker) box(b *pb.Box) builder {
 			c.spans(field, len(bounds), "entries")
 		}
 	}
+	c.optionalMeasure(b.Measure)
 	side("lower", b.Lower)
 	side("upper", b.Upper)
 	c.require(len(b.Lower)+len(b.Upper) > 0, "", "needs lower, upper or both")

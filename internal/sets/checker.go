@@ -35,10 +35,12 @@ func (f *faults) enter(name string) (leave func()) {
 
 type checker struct {
 	faults
-	dim          int // 0 until it is known
-	leastDim     int // serves if nothing else gives the dimension
-	depth, parts int
-	waiting      []func()
+	dim           int // 0 until it is known
+	leastDim      int // serves if nothing else gives the dimension
+	depth, parts  int
+	instanceCount uint64
+	scaling       bool // the set at hand is a part of a scaled one
+	waiting       []func()
 }
 
 func (c *checker) set(set *pb.Set) builder {
@@ -55,6 +57,9 @@ func (c *checker) set(set *pb.Set) builder {
 	return func(p *planner) *region {
 		if p.path = path; p.err != nil {
 			return constant(false)
+		}
+		if measureOf(set) != nil && !p.hasClosedSize(set) {
+			return p.sized(set)
 		}
 		return build(p)
 	}
@@ -93,6 +98,8 @@ func (c *checker) kind(set *pb.Set) builder {
 	case *pb.Set_Complement:
 		build := c.set(kind.Complement)
 		return func(p *planner) *region { return build(p).not() }
+	case *pb.Set_Scaled:
+		return c.scaled(kind.Scaled)
 	case *pb.Set_Partition:
 		return c.partition(kind.Partition)
 	}
@@ -182,7 +189,27 @@ func (c *checker) size(field string, size *float64) {
 
 func (c *checker) measure(measure float64, alternative string, given bool) {
 	c.require(!given, "measure", "give either %s or measure, not both", alternative)
+	c.require(!c.scaling, "measure", "cannot be asked of a part of a scaled set")
 	c.require(measure > 0 && measure < 1, "measure", "must be strictly between 0 and 1, not %v", measure)
+}
+
+// optionalMeasure checks the measure of a set that has no size to give in its place.
+func (c *checker) optionalMeasure(measure *float64) {
+	if measure != nil {
+		c.measure(*measure, "", false)
+	}
+}
+
+// level checks a threshold that may be negative. With fill, it is 0 unless a measure stands in its place.
+func (c *checker) level(field string, level **float64, measure *float64, fill bool) {
+	switch {
+	case measure != nil:
+		c.measure(*measure, field, *level != nil)
+	case *level != nil:
+		c.require(!math.IsNaN(**level), field, "is not a number")
+	case c.require(fill, field, "missing; give %s or measure", field):
+		*level = new(0.0)
+	}
 }
 
 func (c *checker) sizeOrMeasure(field string, size, measure *float64) {

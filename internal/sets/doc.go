@@ -15,6 +15,9 @@
 // Bias, ExactMeasure, Constant and Symmetric describe a shape. With the scene's Roster, estimate.Comparison reports each
 // set's estimates and their differences from the baseline.
 //
+// A set whose measure has no closed form cannot be planned until it has a size, nor a random set with instances until one
+// is chosen. The packages calibrate and ensemble wrap any method to do both, with Unsized and Instance.
+//
 // # Membership
 //
 // A Labeller serves every scene; CostOfLabelling gives its time and memory. Each thread takes Tiles from it. A tile holds

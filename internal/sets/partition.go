@@ -95,12 +95,12 @@ func (c *checker) plurality(s *pb.Plurality) builder {
 	return func(p *planner) *region {
 		count := int(s.GetCandidates())
 		if p.fewLabels(count) {
-			identity := make([][]float64, count)
-			for i := range identity {
-				identity[i] = make([]float64, p.Dim)
-				identity[i][i] = 1
+			axes := make([][]float64, count)
+			for i := range axes {
+				axes[i] = make([]float64, p.Dim)
+				axes[i][i] = 1
 			}
-			return p.polytopeCells(identity, nil)
+			return p.polytopeCells(axes, nil)
 		}
 		scores, candidates := &pb.Scores{}, make([]int, count)
 		for i := range candidates {

@@ -20,6 +20,7 @@ func (c *checker) polytope(s *pb.Polytope) builder {
 	c.spans("a", columns, "columns")
 	c.require(len(s.B) == 1 || len(s.B) == rows, "b", "has %d entries, but a has %d rows", len(s.B), rows)
 	c.bounds("b", s.B...)
+	c.optionalMeasure(s.Measure)
 	return func(p *planner) *region {
 		constraints := make([]constraint, rows)
 		for i := range constraints {
@@ -38,10 +39,11 @@ type constraint struct {
 
 // pull writes normal·x as offset + length·y, for the projection y of z on a direction. The length may be 0.
 func (p *planner) pull(normal []float64) (d direction, offset float64) {
-	if !p.Standard() {
+	if !p.Standard() || p.zoom != 1 {
 		normal, offset = p.Pull(normal)
+		floats.Scale(1/p.zoom, normal)
 	}
-	return directionOf(normal), offset
+	return directionOf(normal), offset / p.zoom
 }
 
 // constrain bounds normal·x.

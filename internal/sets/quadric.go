@@ -23,11 +23,8 @@ func (c *checker) quadric(s *pb.Quadric) builder {
 		c.spans("b", len(s.B), "entries")
 	}
 	c.numbers("b", s.B...)
-	if s.C == nil {
-		s.C = new(0.0)
-	}
-	c.require(!math.IsNaN(*s.C), "c", "is not a number")
-	return func(p *planner) *region { return p.quadric(s.Q, s.B, *s.C) }
+	c.level("c", &s.C, s.Measure, true)
+	return func(p *planner) *region { return p.quadric(s.Q, s.B, s.GetC()) }
 }
 
 // diagonalOf returns the diagonal of a quadric's matrix, or nil if it has other entries.
@@ -101,22 +98,17 @@ func (p *planner) sphere(radial float64, slope direction, c float64) *region {
 }
 
 func (p *planner) diagonalise(q *pb.Matrix, slope []float64, c float64) *region {
-	if !p.require(p.Rank <= maxEigenRank, "", "with a full matrix or a covariance the dimension may be at most %d, not %d", maxEigenRank, p.Rank) {
+	s := p.spectrum(q)
+	if s == nil {
 		return constant(false)
 	}
-	var eigen mat.EigenSym
-	if !p.require(eigen.Factorize(p.pullMatrix(q), true), "", "its numbers are too large to work with") {
-		return constant(false)
-	}
-	var vectors mat.Dense
-	eigen.VectorsTo(&vectors)
-	values, flat := eigen.Values(nil), make([]float64, p.Rank)
+	values, flat := s.values, make([]float64, p.Rank)
 	const negligible = 1e-14
 	least := negligible * floats.Norm(values, math.Inf(1))
 	result := &pb.Quadratic{Bound: c}
 	var rows []direction
 	for i, value := range values {
-		vector := mat.Col(nil, i, &vectors)
+		vector := mat.Col(nil, i, &s.vectors)
 		if part := floats.Dot(vector, slope); math.Abs(value) > least {
 			rows, result.Squares, result.Slopes = append(rows, direction{vector, 1}), append(result.Squares, value), append(result.Slopes, part)
 		} else {
@@ -127,6 +119,29 @@ func (p *planner) diagonalise(q *pb.Matrix, slope []float64, c float64) *region 
 		rows, result.Squares, result.Slopes = append(rows, d), append(result.Squares, 0), append(result.Slopes, d.length)
 	}
 	return quadratic(along(rows...), result)
+}
+
+// spectrum is the eigendecomposition of a quadric's matrix on z.
+type spectrum struct {
+	q       *pb.Matrix
+	zoom    float64
+	values  []float64
+	vectors mat.Dense
+}
+
+// spectrum remembers its last answer, since sizing a quadric plans it many times. It returns nil on a fault.
+func (p *planner) spectrum(q *pb.Matrix) *spectrum {
+	if s := p.lastSpectrum; s != nil && s.q == q && s.zoom == p.zoom {
+		return s
+	}
+	var eigen mat.EigenSym
+	if !p.require(p.Rank <= maxEigenRank, "", "with a full matrix or a covariance the dimension may be at most %d, not %d", maxEigenRank, p.Rank) ||
+		!p.require(eigen.Factorize(p.pullMatrix(q), true), "", "its numbers are too large to work with") {
+		return nil
+	}
+	p.lastSpectrum = &spectrum{q: q, zoom: p.zoom, values: eigen.Values(nil)}
+	eigen.VectorsTo(&p.lastSpectrum.vectors)
+	return p.lastSpectrum
 }
 
 // pullMatrix returns the symmetric part of Lᵀq L.

@@ -16,17 +16,17 @@ import (
 const maxRandomEntries = 1 << 28
 
 func (c *checker) randomSlabs(s *pb.RandomSlabs) builder {
-	c.size("half_width", s.HalfWidth)
-	return c.random(s.Count, interval{-s.GetHalfWidth(), s.GetHalfWidth()}, s.Seed, s.Poisson)
+	c.sizeOrMeasure("half_width", s.HalfWidth, s.Measure)
+	return c.random(s.Count, interval{-s.GetHalfWidth(), s.GetHalfWidth()}, s.Seed, s.Poisson, s.Instances)
 }
 
 func (c *checker) randomHalfspaces(h *pb.RandomHalfspaces) builder {
-	c.require(h.Threshold != nil, "threshold", "missing")
-	c.require(!math.IsNaN(h.GetThreshold()), "threshold", "is not a number")
-	return c.random(h.Count, interval{math.Inf(-1), h.GetThreshold()}, h.Seed, h.Poisson)
+	c.level("threshold", &h.Threshold, h.Measure, false)
+	return c.random(h.Count, interval{math.Inf(-1), h.GetThreshold()}, h.Seed, h.Poisson, h.Instances)
 }
 
-func (c *checker) random(given *uint64, r interval, seed uint64, poisson bool) builder {
+func (c *checker) random(given *uint64, r interval, seed uint64, poisson bool, instances *uint64) builder {
+	c.instances(instances)
 	if !c.require(given != nil, "count", "missing") {
 		return nil
 	}
@@ -37,6 +37,7 @@ func (c *checker) random(given *uint64, r interval, seed uint64, poisson bool) b
 			"%d normals in %d dimensions are too many: count × min(count, dim) may be at most %d", count, c.dim, maxRandomEntries)
 	})
 	return func(p *planner) *region {
+		p.require(instances == nil, "instances", "this estimator or command takes one instance at a time; sweep seed in its place")
 		normals := forms{count: int(count), random: &pb.RandomNormals{Dim: uint64(p.Dim), Seed: seed}}
 		if poisson {
 			normals.count = int(distuv.Poisson{Lambda: float64(count), Src: rng.New(normalsSeed(seed), math.MaxUint64)}.Rand())

@@ -35,6 +35,7 @@ type Subject struct {
 
 	spec     *pb.JobSpec
 	sets     []*pb.Set
+	paths    []string
 	builders []builder
 
 	planner *planner
@@ -53,8 +54,8 @@ func check(spec *pb.JobSpec, partitions bool) (*Subject, error) {
 		return nil, refusal.Field("dim", "%d is outside 1 to %d", spec.GetDim(), MaxDim)
 	}
 	s := &Subject{spec: spec, Roster: &pb.Roster{}}
-	paths, err := s.list()
-	if err != nil {
+	var err error
+	if s.paths, err = s.list(); err != nil {
 		return nil, err
 	}
 	c := &checker{}
@@ -62,7 +63,7 @@ func check(spec *pb.JobSpec, partitions bool) (*Subject, error) {
 		return nil, err
 	}
 	for i, set := range s.sets {
-		c.path = paths[i]
+		c.path = s.paths[i]
 		isPartition := set.GetPartition() != nil
 		c.require(partitions || !isPartition, "partition", "this estimator takes only sets")
 		c.require(isPartition == (s.sets[0].GetPartition() != nil), "", "a set cannot be compared with a partition")
@@ -115,16 +116,19 @@ func (s *Subject) list() (paths []string, err error) {
 	return paths, nil
 }
 
+func (s *Subject) factor() error {
+	if s.planner == nil {
+		factor, err := gaussian.New(s.spec.Gaussian, int(s.spec.GetDim()))
+		s.planner = &planner{Factor: factor, faults: faults{err: err}, zoom: 1}
+	}
+	return s.planner.err
+}
+
 // build folds the Gaussian into each set. Equal sets share a region, so they cannot round differently.
 func (s *Subject) build() error {
-	if s.planner != nil {
-		return s.planner.err
-	}
-	factor, err := gaussian.New(s.spec.Gaussian, int(s.spec.GetDim()))
-	if err != nil {
+	if err := s.factor(); err != nil || s.regions != nil {
 		return err
 	}
-	s.planner = &planner{Factor: factor}
 	for i, build := range s.builders {
 		if twin := slices.IndexFunc(s.sets[:i], func(set *pb.Set) bool { return proto.Equal(set, s.sets[i]) }); twin >= 0 {
 			s.regions = append(s.regions, s.regions[twin])
@@ -139,7 +143,16 @@ func (s *Subject) build() error {
 type planner struct {
 	*gaussian.Factor
 	faults
+	// zoom stretches the set at hand, which is to shrink the Gaussian.
+	zoom         float64
+	lastSpectrum *spectrum
 }
+
+// Mean is that of x[i], as the set at hand sees it.
+func (p *planner) Mean(i int) float64 { return p.Factor.Mean(i) / p.zoom }
+
+// Sigma is the standard deviation of x[i], as the set at hand sees it.
+func (p *planner) Sigma(i int) float64 { return p.Factor.Sigma(i) / p.zoom }
 
 // builder makes a checked set's region.
 type builder func(*planner) *region

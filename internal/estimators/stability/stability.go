@@ -10,6 +10,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/estimators/calibrate"
+	"github.com/mehler-mc/mehler/internal/estimators/ensemble"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/estimators/noise"
 	"github.com/mehler-mc/mehler/internal/refusal"
@@ -31,7 +33,7 @@ const (
 )
 
 // Methods lists the family.
-var Methods = method.Family{"noise_stability": Method{}}
+var Methods = method.Family{"noise_stability": ensemble.Wrap(calibrate.Wrap(Method{}))}
 
 // Method is noise_stability.
 type Method struct{}

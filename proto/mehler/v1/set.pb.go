@@ -42,6 +42,7 @@ type Set struct {
 	//	*Set_Complement
 	//	*Set_Expr
 	//	*Set_Partition
+	//	*Set_Scaled
 	Kind          isSet_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -228,6 +229,15 @@ func (x *Set) GetPartition() *Partition {
 	return nil
 }
 
+func (x *Set) GetScaled() *Scaled {
+	if x != nil {
+		if x, ok := x.Kind.(*Set_Scaled); ok {
+			return x.Scaled
+		}
+	}
+	return nil
+}
+
 type isSet_Kind interface {
 	isSet_Kind()
 }
@@ -301,6 +311,10 @@ type Set_Partition struct {
 	Partition *Partition `protobuf:"bytes,16,opt,name=partition,proto3,oneof"`
 }
 
+type Set_Scaled struct {
+	Scaled *Scaled `protobuf:"bytes,17,opt,name=scaled,proto3,oneof"`
+}
+
 func (*Set_Halfspace) isSet_Kind() {}
 
 func (*Set_Slab) isSet_Kind() {}
@@ -332,6 +346,8 @@ func (*Set_Complement) isSet_Kind() {}
 func (*Set_Expr) isSet_Kind() {}
 
 func (*Set_Partition) isSet_Kind() {}
+
+func (*Set_Scaled) isSet_Kind() {}
 
 // normal·x ≤ threshold.
 type Halfspace struct {
@@ -569,9 +585,11 @@ func (x *Ball) GetMeasure() float64 {
 
 // Σ |x[i]|^p ≤ radius^p.
 type LpBall struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	P             *float64               `protobuf:"fixed64,1,opt,name=p,proto3,oneof" json:"p,omitempty"`
-	Radius        *float64               `protobuf:"fixed64,2,opt,name=radius,proto3,oneof" json:"radius,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	P      *float64               `protobuf:"fixed64,1,opt,name=p,proto3,oneof" json:"p,omitempty"`
+	Radius *float64               `protobuf:"fixed64,2,opt,name=radius,proto3,oneof" json:"radius,omitempty"`
+	// The Gaussian measure to size it to, in place of a radius.
+	Measure       *float64 `protobuf:"fixed64,3,opt,name=measure,proto3,oneof" json:"measure,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -620,11 +638,20 @@ func (x *LpBall) GetRadius() float64 {
 	return 0
 }
 
+func (x *LpBall) GetMeasure() float64 {
+	if x != nil && x.Measure != nil {
+		return *x.Measure
+	}
+	return 0
+}
+
 // lower ≤ x ≤ upper. Either may be absent, or one number for every coordinate.
 type Box struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Lower         []float64              `protobuf:"fixed64,1,rep,packed,name=lower,proto3" json:"lower,omitempty"`
-	Upper         []float64              `protobuf:"fixed64,2,rep,packed,name=upper,proto3" json:"upper,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Lower []float64              `protobuf:"fixed64,1,rep,packed,name=lower,proto3" json:"lower,omitempty"`
+	Upper []float64              `protobuf:"fixed64,2,rep,packed,name=upper,proto3" json:"upper,omitempty"`
+	// The Gaussian measure to scale it to, about the origin.
+	Measure       *float64 `protobuf:"fixed64,3,opt,name=measure,proto3,oneof" json:"measure,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -673,11 +700,20 @@ func (x *Box) GetUpper() []float64 {
 	return nil
 }
 
+func (x *Box) GetMeasure() float64 {
+	if x != nil && x.Measure != nil {
+		return *x.Measure
+	}
+	return 0
+}
+
 // a x ≤ b. One number may stand for every entry of b.
 type Polytope struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	A             *Matrix                `protobuf:"bytes,1,opt,name=a,proto3" json:"a,omitempty"`
-	B             []float64              `protobuf:"fixed64,2,rep,packed,name=b,proto3" json:"b,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	A     *Matrix                `protobuf:"bytes,1,opt,name=a,proto3" json:"a,omitempty"`
+	B     []float64              `protobuf:"fixed64,2,rep,packed,name=b,proto3" json:"b,omitempty"`
+	// The Gaussian measure to scale it to, about the origin.
+	Measure       *float64 `protobuf:"fixed64,3,opt,name=measure,proto3,oneof" json:"measure,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -726,6 +762,13 @@ func (x *Polytope) GetB() []float64 {
 	return nil
 }
 
+func (x *Polytope) GetMeasure() float64 {
+	if x != nil && x.Measure != nil {
+		return *x.Measure
+	}
+	return 0
+}
+
 // The intersection of slabs with independent, uniform unit normals.
 type RandomSlabs struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -734,7 +777,11 @@ type RandomSlabs struct {
 	// Selects the normals, whatever the job's seed.
 	Seed uint64 `protobuf:"varint,3,opt,name=seed,proto3" json:"seed,omitempty"`
 	// Draws the number of slabs from a Poisson distribution with mean count.
-	Poisson       bool `protobuf:"varint,4,opt,name=poisson,proto3" json:"poisson,omitempty"`
+	Poisson bool `protobuf:"varint,4,opt,name=poisson,proto3" json:"poisson,omitempty"`
+	// The Gaussian measure to size it to, in place of a half-width.
+	Measure *float64 `protobuf:"fixed64,5,opt,name=measure,proto3,oneof" json:"measure,omitempty"`
+	// Averages over this many independent sets, of which seed selects the first.
+	Instances     *uint64 `protobuf:"varint,6,opt,name=instances,proto3,oneof" json:"instances,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -797,6 +844,20 @@ func (x *RandomSlabs) GetPoisson() bool {
 	return false
 }
 
+func (x *RandomSlabs) GetMeasure() float64 {
+	if x != nil && x.Measure != nil {
+		return *x.Measure
+	}
+	return 0
+}
+
+func (x *RandomSlabs) GetInstances() uint64 {
+	if x != nil && x.Instances != nil {
+		return *x.Instances
+	}
+	return 0
+}
+
 // The intersection of halfspaces with independent, uniform unit normals.
 type RandomHalfspaces struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -805,7 +866,11 @@ type RandomHalfspaces struct {
 	// Selects the normals, whatever the job's seed.
 	Seed uint64 `protobuf:"varint,3,opt,name=seed,proto3" json:"seed,omitempty"`
 	// Draws the number of halfspaces from a Poisson distribution with mean count.
-	Poisson       bool `protobuf:"varint,4,opt,name=poisson,proto3" json:"poisson,omitempty"`
+	Poisson bool `protobuf:"varint,4,opt,name=poisson,proto3" json:"poisson,omitempty"`
+	// The Gaussian measure to shift the halfspaces to, in place of a threshold.
+	Measure *float64 `protobuf:"fixed64,5,opt,name=measure,proto3,oneof" json:"measure,omitempty"`
+	// Averages over this many independent sets, of which seed selects the first.
+	Instances     *uint64 `protobuf:"varint,6,opt,name=instances,proto3,oneof" json:"instances,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -868,6 +933,20 @@ func (x *RandomHalfspaces) GetPoisson() bool {
 	return false
 }
 
+func (x *RandomHalfspaces) GetMeasure() float64 {
+	if x != nil && x.Measure != nil {
+		return *x.Measure
+	}
+	return 0
+}
+
+func (x *RandomHalfspaces) GetInstances() uint64 {
+	if x != nil && x.Instances != nil {
+		return *x.Instances
+	}
+	return 0
+}
+
 // The signs of the first count coordinates multiply to +1.
 type SignProduct struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -921,7 +1000,9 @@ type Quadric struct {
 	// 0 by default. One number stands for every entry.
 	B []float64 `protobuf:"fixed64,2,rep,packed,name=b,proto3" json:"b,omitempty"`
 	// 0 by default.
-	C             *float64 `protobuf:"fixed64,3,opt,name=c,proto3,oneof" json:"c,omitempty"`
+	C *float64 `protobuf:"fixed64,3,opt,name=c,proto3,oneof" json:"c,omitempty"`
+	// The Gaussian measure to size it to, in place of c.
+	Measure       *float64 `protobuf:"fixed64,4,opt,name=measure,proto3,oneof" json:"measure,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -977,6 +1058,75 @@ func (x *Quadric) GetC() float64 {
 	return 0
 }
 
+func (x *Quadric) GetMeasure() float64 {
+	if x != nil && x.Measure != nil {
+		return *x.Measure
+	}
+	return 0
+}
+
+// A set stretched about the origin.
+type Scaled struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Set    *Set                   `protobuf:"bytes,1,opt,name=set,proto3" json:"set,omitempty"`
+	Factor *float64               `protobuf:"fixed64,2,opt,name=factor,proto3,oneof" json:"factor,omitempty"`
+	// The Gaussian measure to scale it to, in place of a factor.
+	Measure       *float64 `protobuf:"fixed64,3,opt,name=measure,proto3,oneof" json:"measure,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Scaled) Reset() {
+	*x = Scaled{}
+	mi := &file_mehler_v1_set_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Scaled) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Scaled) ProtoMessage() {}
+
+func (x *Scaled) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_set_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Scaled.ProtoReflect.Descriptor instead.
+func (*Scaled) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Scaled) GetSet() *Set {
+	if x != nil {
+		return x.Set
+	}
+	return nil
+}
+
+func (x *Scaled) GetFactor() float64 {
+	if x != nil && x.Factor != nil {
+		return *x.Factor
+	}
+	return 0
+}
+
+func (x *Scaled) GetMeasure() float64 {
+	if x != nil && x.Measure != nil {
+		return *x.Measure
+	}
+	return 0
+}
+
 type SetList struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Sets          []*Set                 `protobuf:"bytes,1,rep,name=sets,proto3" json:"sets,omitempty"`
@@ -986,7 +1136,7 @@ type SetList struct {
 
 func (x *SetList) Reset() {
 	*x = SetList{}
-	mi := &file_mehler_v1_set_proto_msgTypes[12]
+	mi := &file_mehler_v1_set_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -998,7 +1148,7 @@ func (x *SetList) String() string {
 func (*SetList) ProtoMessage() {}
 
 func (x *SetList) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[12]
+	mi := &file_mehler_v1_set_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1011,7 +1161,7 @@ func (x *SetList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetList.ProtoReflect.Descriptor instead.
 func (*SetList) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{12}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *SetList) GetSets() []*Set {
@@ -1036,7 +1186,7 @@ type Partition struct {
 
 func (x *Partition) Reset() {
 	*x = Partition{}
-	mi := &file_mehler_v1_set_proto_msgTypes[13]
+	mi := &file_mehler_v1_set_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1048,7 +1198,7 @@ func (x *Partition) String() string {
 func (*Partition) ProtoMessage() {}
 
 func (x *Partition) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[13]
+	mi := &file_mehler_v1_set_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1061,7 +1211,7 @@ func (x *Partition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Partition.ProtoReflect.Descriptor instead.
 func (*Partition) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{13}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Partition) GetKind() isPartition_Kind {
@@ -1133,7 +1283,7 @@ type Argmax struct {
 
 func (x *Argmax) Reset() {
 	*x = Argmax{}
-	mi := &file_mehler_v1_set_proto_msgTypes[14]
+	mi := &file_mehler_v1_set_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1145,7 +1295,7 @@ func (x *Argmax) String() string {
 func (*Argmax) ProtoMessage() {}
 
 func (x *Argmax) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[14]
+	mi := &file_mehler_v1_set_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1158,7 +1308,7 @@ func (x *Argmax) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Argmax.ProtoReflect.Descriptor instead.
 func (*Argmax) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{14}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Argmax) GetA() *Matrix {
@@ -1186,7 +1336,7 @@ type Plurality struct {
 
 func (x *Plurality) Reset() {
 	*x = Plurality{}
-	mi := &file_mehler_v1_set_proto_msgTypes[15]
+	mi := &file_mehler_v1_set_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1198,7 +1348,7 @@ func (x *Plurality) String() string {
 func (*Plurality) ProtoMessage() {}
 
 func (x *Plurality) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_set_proto_msgTypes[15]
+	mi := &file_mehler_v1_set_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1211,7 +1361,7 @@ func (x *Plurality) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Plurality.ProtoReflect.Descriptor instead.
 func (*Plurality) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_set_proto_rawDescGZIP(), []int{15}
+	return file_mehler_v1_set_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Plurality) GetCandidates() uint64 {
@@ -1225,7 +1375,7 @@ var File_mehler_v1_set_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_set_proto_rawDesc = "" +
 	"\n" +
-	"\x13mehler/v1/set.proto\x12\tmehler.v1\x1a\x16mehler/v1/arrays.proto\"\x97\x06\n" +
+	"\x13mehler/v1/set.proto\x12\tmehler.v1\x1a\x16mehler/v1/arrays.proto\"\xc4\x06\n" +
 	"\x03Set\x124\n" +
 	"\thalfspace\x18\x01 \x01(\v2\x14.mehler.v1.HalfspaceH\x00R\thalfspace\x12%\n" +
 	"\x04slab\x18\x02 \x01(\v2\x0f.mehler.v1.SlabH\x00R\x04slab\x12%\n" +
@@ -1245,7 +1395,8 @@ const file_mehler_v1_set_proto_rawDesc = "" +
 	"complement\x18\x0e \x01(\v2\x0e.mehler.v1.SetH\x00R\n" +
 	"complement\x12\x14\n" +
 	"\x04expr\x18\x0f \x01(\tH\x00R\x04expr\x124\n" +
-	"\tpartition\x18\x10 \x01(\v2\x14.mehler.v1.PartitionH\x00R\tpartitionB\x06\n" +
+	"\tpartition\x18\x10 \x01(\v2\x14.mehler.v1.PartitionH\x00R\tpartition\x12+\n" +
+	"\x06scaled\x18\x11 \x01(\v2\x11.mehler.v1.ScaledH\x00R\x06scaledB\x06\n" +
 	"\x04kind\"\x7f\n" +
 	"\tHalfspace\x12\x16\n" +
 	"\x06normal\x18\x01 \x03(\x01R\x06normal\x12!\n" +
@@ -1275,42 +1426,73 @@ const file_mehler_v1_set_proto_rawDesc = "" +
 	"\ameasure\x18\x02 \x01(\x01H\x01R\ameasure\x88\x01\x01B\t\n" +
 	"\a_radiusB\n" +
 	"\n" +
-	"\b_measure\"I\n" +
+	"\b_measure\"t\n" +
 	"\x06LpBall\x12\x11\n" +
 	"\x01p\x18\x01 \x01(\x01H\x00R\x01p\x88\x01\x01\x12\x1b\n" +
-	"\x06radius\x18\x02 \x01(\x01H\x01R\x06radius\x88\x01\x01B\x04\n" +
+	"\x06radius\x18\x02 \x01(\x01H\x01R\x06radius\x88\x01\x01\x12\x1d\n" +
+	"\ameasure\x18\x03 \x01(\x01H\x02R\ameasure\x88\x01\x01B\x04\n" +
 	"\x02_pB\t\n" +
-	"\a_radius\"1\n" +
+	"\a_radiusB\n" +
+	"\n" +
+	"\b_measure\"\\\n" +
 	"\x03Box\x12\x14\n" +
 	"\x05lower\x18\x01 \x03(\x01R\x05lower\x12\x14\n" +
-	"\x05upper\x18\x02 \x03(\x01R\x05upper\"9\n" +
+	"\x05upper\x18\x02 \x03(\x01R\x05upper\x12\x1d\n" +
+	"\ameasure\x18\x03 \x01(\x01H\x00R\ameasure\x88\x01\x01B\n" +
+	"\n" +
+	"\b_measure\"d\n" +
 	"\bPolytope\x12\x1f\n" +
 	"\x01a\x18\x01 \x01(\v2\x11.mehler.v1.MatrixR\x01a\x12\f\n" +
-	"\x01b\x18\x02 \x03(\x01R\x01b\"\x93\x01\n" +
+	"\x01b\x18\x02 \x03(\x01R\x01b\x12\x1d\n" +
+	"\ameasure\x18\x03 \x01(\x01H\x00R\ameasure\x88\x01\x01B\n" +
+	"\n" +
+	"\b_measure\"\xef\x01\n" +
 	"\vRandomSlabs\x12\x19\n" +
 	"\x05count\x18\x01 \x01(\x04H\x00R\x05count\x88\x01\x01\x12\"\n" +
 	"\n" +
 	"half_width\x18\x02 \x01(\x01H\x01R\thalfWidth\x88\x01\x01\x12\x12\n" +
 	"\x04seed\x18\x03 \x01(\x04R\x04seed\x12\x18\n" +
-	"\apoisson\x18\x04 \x01(\bR\apoissonB\b\n" +
+	"\apoisson\x18\x04 \x01(\bR\apoisson\x12\x1d\n" +
+	"\ameasure\x18\x05 \x01(\x01H\x02R\ameasure\x88\x01\x01\x12!\n" +
+	"\tinstances\x18\x06 \x01(\x04H\x03R\tinstances\x88\x01\x01B\b\n" +
 	"\x06_countB\r\n" +
-	"\v_half_width\"\x96\x01\n" +
+	"\v_half_widthB\n" +
+	"\n" +
+	"\b_measureB\f\n" +
+	"\n" +
+	"_instances\"\xf2\x01\n" +
 	"\x10RandomHalfspaces\x12\x19\n" +
 	"\x05count\x18\x01 \x01(\x04H\x00R\x05count\x88\x01\x01\x12!\n" +
 	"\tthreshold\x18\x02 \x01(\x01H\x01R\tthreshold\x88\x01\x01\x12\x12\n" +
 	"\x04seed\x18\x03 \x01(\x04R\x04seed\x12\x18\n" +
-	"\apoisson\x18\x04 \x01(\bR\apoissonB\b\n" +
+	"\apoisson\x18\x04 \x01(\bR\apoisson\x12\x1d\n" +
+	"\ameasure\x18\x05 \x01(\x01H\x02R\ameasure\x88\x01\x01\x12!\n" +
+	"\tinstances\x18\x06 \x01(\x04H\x03R\tinstances\x88\x01\x01B\b\n" +
 	"\x06_countB\f\n" +
 	"\n" +
-	"_threshold\"2\n" +
+	"_thresholdB\n" +
+	"\n" +
+	"\b_measureB\f\n" +
+	"\n" +
+	"_instances\"2\n" +
 	"\vSignProduct\x12\x19\n" +
 	"\x05count\x18\x01 \x01(\x04H\x00R\x05count\x88\x01\x01B\b\n" +
-	"\x06_count\"Q\n" +
+	"\x06_count\"|\n" +
 	"\aQuadric\x12\x1f\n" +
 	"\x01q\x18\x01 \x01(\v2\x11.mehler.v1.MatrixR\x01q\x12\f\n" +
 	"\x01b\x18\x02 \x03(\x01R\x01b\x12\x11\n" +
-	"\x01c\x18\x03 \x01(\x01H\x00R\x01c\x88\x01\x01B\x04\n" +
-	"\x02_c\"-\n" +
+	"\x01c\x18\x03 \x01(\x01H\x00R\x01c\x88\x01\x01\x12\x1d\n" +
+	"\ameasure\x18\x04 \x01(\x01H\x01R\ameasure\x88\x01\x01B\x04\n" +
+	"\x02_cB\n" +
+	"\n" +
+	"\b_measure\"}\n" +
+	"\x06Scaled\x12 \n" +
+	"\x03set\x18\x01 \x01(\v2\x0e.mehler.v1.SetR\x03set\x12\x1b\n" +
+	"\x06factor\x18\x02 \x01(\x01H\x00R\x06factor\x88\x01\x01\x12\x1d\n" +
+	"\ameasure\x18\x03 \x01(\x01H\x01R\ameasure\x88\x01\x01B\t\n" +
+	"\a_factorB\n" +
+	"\n" +
+	"\b_measure\"-\n" +
 	"\aSetList\x12\"\n" +
 	"\x04sets\x18\x01 \x03(\v2\x0e.mehler.v1.SetR\x04sets\"\xa0\x01\n" +
 	"\tPartition\x12+\n" +
@@ -1339,7 +1521,7 @@ func file_mehler_v1_set_proto_rawDescGZIP() []byte {
 	return file_mehler_v1_set_proto_rawDescData
 }
 
-var file_mehler_v1_set_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_mehler_v1_set_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_mehler_v1_set_proto_goTypes = []any{
 	(*Set)(nil),              // 0: mehler.v1.Set
 	(*Halfspace)(nil),        // 1: mehler.v1.Halfspace
@@ -1353,11 +1535,12 @@ var file_mehler_v1_set_proto_goTypes = []any{
 	(*RandomHalfspaces)(nil), // 9: mehler.v1.RandomHalfspaces
 	(*SignProduct)(nil),      // 10: mehler.v1.SignProduct
 	(*Quadric)(nil),          // 11: mehler.v1.Quadric
-	(*SetList)(nil),          // 12: mehler.v1.SetList
-	(*Partition)(nil),        // 13: mehler.v1.Partition
-	(*Argmax)(nil),           // 14: mehler.v1.Argmax
-	(*Plurality)(nil),        // 15: mehler.v1.Plurality
-	(*Matrix)(nil),           // 16: mehler.v1.Matrix
+	(*Scaled)(nil),           // 12: mehler.v1.Scaled
+	(*SetList)(nil),          // 13: mehler.v1.SetList
+	(*Partition)(nil),        // 14: mehler.v1.Partition
+	(*Argmax)(nil),           // 15: mehler.v1.Argmax
+	(*Plurality)(nil),        // 16: mehler.v1.Plurality
+	(*Matrix)(nil),           // 17: mehler.v1.Matrix
 }
 var file_mehler_v1_set_proto_depIdxs = []int32{
 	1,  // 0: mehler.v1.Set.halfspace:type_name -> mehler.v1.Halfspace
@@ -1371,22 +1554,24 @@ var file_mehler_v1_set_proto_depIdxs = []int32{
 	9,  // 8: mehler.v1.Set.random_halfspaces:type_name -> mehler.v1.RandomHalfspaces
 	10, // 9: mehler.v1.Set.sign_product:type_name -> mehler.v1.SignProduct
 	11, // 10: mehler.v1.Set.quadric:type_name -> mehler.v1.Quadric
-	12, // 11: mehler.v1.Set.intersection:type_name -> mehler.v1.SetList
-	12, // 12: mehler.v1.Set.union:type_name -> mehler.v1.SetList
+	13, // 11: mehler.v1.Set.intersection:type_name -> mehler.v1.SetList
+	13, // 12: mehler.v1.Set.union:type_name -> mehler.v1.SetList
 	0,  // 13: mehler.v1.Set.complement:type_name -> mehler.v1.Set
-	13, // 14: mehler.v1.Set.partition:type_name -> mehler.v1.Partition
-	16, // 15: mehler.v1.Polytope.a:type_name -> mehler.v1.Matrix
-	16, // 16: mehler.v1.Quadric.q:type_name -> mehler.v1.Matrix
-	0,  // 17: mehler.v1.SetList.sets:type_name -> mehler.v1.Set
-	14, // 18: mehler.v1.Partition.argmax:type_name -> mehler.v1.Argmax
-	12, // 19: mehler.v1.Partition.sets:type_name -> mehler.v1.SetList
-	15, // 20: mehler.v1.Partition.plurality:type_name -> mehler.v1.Plurality
-	16, // 21: mehler.v1.Argmax.a:type_name -> mehler.v1.Matrix
-	22, // [22:22] is the sub-list for method output_type
-	22, // [22:22] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	14, // 14: mehler.v1.Set.partition:type_name -> mehler.v1.Partition
+	12, // 15: mehler.v1.Set.scaled:type_name -> mehler.v1.Scaled
+	17, // 16: mehler.v1.Polytope.a:type_name -> mehler.v1.Matrix
+	17, // 17: mehler.v1.Quadric.q:type_name -> mehler.v1.Matrix
+	0,  // 18: mehler.v1.Scaled.set:type_name -> mehler.v1.Set
+	0,  // 19: mehler.v1.SetList.sets:type_name -> mehler.v1.Set
+	15, // 20: mehler.v1.Partition.argmax:type_name -> mehler.v1.Argmax
+	13, // 21: mehler.v1.Partition.sets:type_name -> mehler.v1.SetList
+	16, // 22: mehler.v1.Partition.plurality:type_name -> mehler.v1.Plurality
+	17, // 23: mehler.v1.Argmax.a:type_name -> mehler.v1.Matrix
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_set_proto_init() }
@@ -1412,29 +1597,33 @@ func file_mehler_v1_set_proto_init() {
 		(*Set_Complement)(nil),
 		(*Set_Expr)(nil),
 		(*Set_Partition)(nil),
+		(*Set_Scaled)(nil),
 	}
 	file_mehler_v1_set_proto_msgTypes[1].OneofWrappers = []any{}
 	file_mehler_v1_set_proto_msgTypes[2].OneofWrappers = []any{}
 	file_mehler_v1_set_proto_msgTypes[3].OneofWrappers = []any{}
 	file_mehler_v1_set_proto_msgTypes[4].OneofWrappers = []any{}
 	file_mehler_v1_set_proto_msgTypes[5].OneofWrappers = []any{}
+	file_mehler_v1_set_proto_msgTypes[6].OneofWrappers = []any{}
+	file_mehler_v1_set_proto_msgTypes[7].OneofWrappers = []any{}
 	file_mehler_v1_set_proto_msgTypes[8].OneofWrappers = []any{}
 	file_mehler_v1_set_proto_msgTypes[9].OneofWrappers = []any{}
 	file_mehler_v1_set_proto_msgTypes[10].OneofWrappers = []any{}
 	file_mehler_v1_set_proto_msgTypes[11].OneofWrappers = []any{}
-	file_mehler_v1_set_proto_msgTypes[13].OneofWrappers = []any{
+	file_mehler_v1_set_proto_msgTypes[12].OneofWrappers = []any{}
+	file_mehler_v1_set_proto_msgTypes[14].OneofWrappers = []any{
 		(*Partition_Argmax)(nil),
 		(*Partition_Sets)(nil),
 		(*Partition_Plurality)(nil),
 	}
-	file_mehler_v1_set_proto_msgTypes[15].OneofWrappers = []any{}
+	file_mehler_v1_set_proto_msgTypes[16].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mehler_v1_set_proto_rawDesc), len(file_mehler_v1_set_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   16,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

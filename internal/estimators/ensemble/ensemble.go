@@ -1,0 +1,155 @@
+// Package ensemble lets any method on sets average over instances of a random set.
+//
+// Each block is one instance, and so one independent unit. It runs the method twice on that instance, since the product
+// of two independent estimates separates the spread between instances from the noise within one.
+package ensemble
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/sets"
+	"github.com/mehler-mc/mehler/internal/tally"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+const (
+	// The instances share about totalSeconds, and each half has from leastBlocks to mostBlocks.
+	totalSeconds, leastBlocks, mostBlocks = 1.0, 2, 64
+	maxPlanBytes                          = 64 << 20
+)
+
+// Wrap takes a method whose estimates are unbiased. Jobs without instances pass through unchanged.
+func Wrap(inner method.Method) method.Method { return wrapped{inner} }
+
+type wrapped struct{ method.Method }
+
+func (w wrapped) Traits() method.Traits {
+	traits := w.Method.Traits()
+	traits.Estimates = append(slices.Clone(traits.Estimates), spread)
+	return traits
+}
+
+func (w wrapped) Plan(spec *pb.JobSpec, earlier []method.Stage) (*pb.Plan, error) {
+	count := sets.Instances(spec)
+	if count == 0 {
+		return w.Method.Plan(spec, earlier)
+	}
+	e, plan := &pb.Ensemble{Spec: spec}, &pb.Plan{FixedBlocks: uint64(count)}
+	for i := range count {
+		own, err := w.Method.Plan(sets.Instance(spec, i), nil)
+		switch {
+		case err != nil:
+			return nil, err
+		case own.Preliminary || own.FixedBlocks > 0:
+			return nil, refusal.New("instances cannot be used in a job that has a first stage or a fixed length, as a measure without a closed form needs")
+		case count*len(own.Detail) > maxPlanBytes:
+			return nil, refusal.New("instances may be at most %d here, where each one's normals are written out", maxPlanBytes/len(own.Detail))
+		case i == 0:
+			plan.Summary = append(own.Summary, fmt.Sprintf("each of %d instances is an independent unit", count))
+		}
+		own.Summary, own.SmallestErrors, e.Plans = nil, nil, append(e.Plans, own)
+		plan.ThreadBytes = max(plan.ThreadBytes, own.SharedBytes+own.ThreadBytes)
+	}
+	first := e.Plans[0]
+	e.HalfBlocks = uint64(min(max(leastBlocks, totalSeconds/(2*float64(count)*first.BlockSeconds)), mostBlocks))
+	plan.SamplesPerBlock, plan.BlockSeconds = 2*e.HalfBlocks*first.SamplesPerBlock, 2*float64(e.HalfBlocks)*first.BlockSeconds
+	trial, err := w.run(e, 0, []byte("trial"), 1)
+	if err != nil {
+		return nil, err
+	}
+	for _, centre := range trial[0] {
+		e.Centres = append(e.Centres, &pb.Estimate{Name: centre.Name, At: centre.At, Value: centre.Value})
+	}
+	plan.Detail, err = proto.MarshalOptions{Deterministic: true}.Marshal(e)
+	return plan, err
+}
+
+// run estimates one instance twice.
+func (w wrapped) run(e *pb.Ensemble, instance uint64, seed []byte, blocks uint64) (halves [2][]estimate.Estimate, err error) {
+	plan := proto.CloneOf(e.Plans[instance])
+	plan.Seed = fmt.Appendf(nil, "%x instance %d", seed, instance)
+	newRunner, err := w.Method.Prepare(plan)
+	if err != nil {
+		return halves, err
+	}
+	report, err := w.Method.Reporter(sets.Instance(e.Spec, int(instance)), nil, plan)
+	if err != nil {
+		return halves, err
+	}
+	run := newRunner()
+	for half := range halves {
+		var total *pb.Tally
+		for block := range blocks {
+			t, err := run(uint64(half)*blocks + block)
+			if err == nil {
+				total, err = tally.Merge(total, t)
+			}
+			if err != nil {
+				return halves, err
+			}
+		}
+		findings, err := report(total)
+		if halves[half] = findings.Estimates; err != nil {
+			return halves, err
+		}
+	}
+	return halves, nil
+}
+
+func ensembleOf(plan *pb.Plan) (*pb.Ensemble, error) {
+	e := &pb.Ensemble{}
+	return e, proto.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(plan.Detail, e)
+}
+
+// The values that an instance yields for each estimate.
+const (
+	mean     = iota // of the two halves, less the centre
+	product         // of the two halves, each less the centre
+	variance        // that the method gives a half
+	bias
+	valuesEach
+)
+
+func layout(e *pb.Ensemble) tally.Layout {
+	l := tally.Layout{Values: valuesEach * len(e.Centres)}
+	for i := range e.Centres {
+		l.Products = append(l.Products, [2]int{valuesEach*i + mean, valuesEach*i + product})
+	}
+	return l
+}
+
+func (w wrapped) Prepare(plan *pb.Plan) (func() method.Runner, error) {
+	e, err := ensembleOf(plan)
+	if err != nil {
+		return nil, err
+	}
+	if len(e.Plans) == 0 {
+		return w.Method.Prepare(plan)
+	}
+	run := func(instance uint64) (*pb.Tally, error) {
+		halves, err := w.run(e, instance, plan.Seed, e.HalfBlocks)
+		if err != nil {
+			return nil, err
+		}
+		if len(halves[0]) != len(e.Centres) || len(halves[1]) != len(e.Centres) {
+			return nil, refusal.New("the instances give different lists of estimates, so they cannot be averaged")
+		}
+		var values []float64
+		for i, centre := range e.Centres {
+			first, second := halves[0][i], halves[1][i]
+			a, b := first.Value-centre.Value, second.Value-centre.Value
+			values = append(values, (a+b)/2, a*b, math.Abs(first.Sampling*second.Sampling), first.Bias)
+		}
+		block := layout(e).NewBlock(instance)
+		block.AddUnit(values)
+		return block.Tally()
+	}
+	return func() method.Runner { return run }, nil
+}

@@ -1,0 +1,68 @@
+package sets
+
+import (
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+const maxInstances = 10_000
+
+func (c *checker) instances(count *uint64) {
+	if count == nil {
+		return
+	}
+	c.require(*count >= 2 && *count <= maxInstances, "instances", "%d is outside 2 to %d", *count, maxInstances)
+	c.require(c.instanceCount == 0 || c.instanceCount == *count, "instances", "is %d here but %d in another set", *count, c.instanceCount)
+	c.instanceCount = *count
+}
+
+// eachSet visits a set and all that it is made of.
+func eachSet(set *pb.Set, visit func(*pb.Set)) {
+	if set == nil {
+		return
+	}
+	visit(set)
+	eachSet(set.GetComplement(), visit)
+	eachSet(set.GetScaled().GetSet(), visit)
+	for _, list := range []*pb.SetList{set.GetIntersection(), set.GetUnion(), set.GetPartition().GetSets()} {
+		for _, part := range list.GetSets() {
+			eachSet(part, visit)
+		}
+	}
+}
+
+// eachSetOf visits all of a job's sets and their parts, in no fixed order.
+func eachSetOf(spec *pb.JobSpec, visit func(*pb.Set)) {
+	eachSet(spec.Set, visit)
+	eachSet(&pb.Set{Kind: &pb.Set_Partition{Partition: spec.Partition}}, visit)
+	for _, set := range spec.Sets {
+		eachSet(set, visit)
+	}
+}
+
+// eachEnsemble visits the fields of the random sets that have instances.
+func eachEnsemble(spec *pb.JobSpec, visit func(seed *uint64, instances **uint64)) {
+	eachSetOf(spec, func(set *pb.Set) {
+		if s := set.GetRandomSlabs(); s != nil && s.Instances != nil {
+			visit(&s.Seed, &s.Instances)
+		} else if h := set.GetRandomHalfspaces(); h != nil && h.Instances != nil {
+			visit(&h.Seed, &h.Instances)
+		}
+	})
+}
+
+// Instances is the number of instances that a checked job asks for, or 0.
+func Instances(spec *pb.JobSpec) (count int) {
+	eachEnsemble(spec, func(_ *uint64, instances **uint64) { count = int(**instances) })
+	return count
+}
+
+// Instance returns the job for one of them, counting from 0.
+func Instance(spec *pb.JobSpec, index int) *pb.JobSpec {
+	spec = proto.CloneOf(spec)
+	// Sets whose seeds differ stay independent, in every instance and between instances.
+	const stride = 1 << 32
+	eachEnsemble(spec, func(seed *uint64, instances **uint64) { *seed, *instances = *seed+uint64(index)*stride, nil })
+	return spec
+}
