@@ -9,4 +9,4 @@ sets:
 baseline: disc
 noise_stability:
   rho: [0.1, 0.5, 0.9]
-stop: {std_error: 5e-5, estimates: difference}
+stop: {std_error: 1e-4, estimates: difference}

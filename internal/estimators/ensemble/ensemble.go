@@ -21,7 +21,7 @@ import (
 
 const (
 	// The instances share about totalSeconds, and each half has from leastBlocks to mostBlocks.
-	totalSeconds, leastBlocks, mostBlocks = 1.0, 2, 64
+	totalSeconds, leastBlocks, mostBlocks = 0.5, 2, 64
 	maxPlanBytes                          = 64 << 20
 )
 
