@@ -146,9 +146,9 @@ func FindSetting(target, tolerance float64, measureAt func(setting float64) (flo
 		going = ok && !found
 		return measure > target
 	}
-	above, near, far := try(0), 0.0, 0.0
 	const firstStep, lastStep = 0.5, 512
-	for far = firstStep; going && try(far) == above; {
+	above, near, far := try(0), 0.0, firstStep
+	for going && try(far) == above {
 		if far = -far; far > 0 {
 			far *= 2
 		}

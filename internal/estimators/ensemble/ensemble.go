@@ -52,7 +52,7 @@ func (w wrapped) Plan(spec *pb.JobSpec, earlier []method.Stage) (*pb.Plan, error
 		case count*len(own.Detail) > maxPlanBytes:
 			return nil, refusal.New("instances may be at most %d here, where each one's normals are written out", maxPlanBytes/len(own.Detail))
 		case i == 0:
-			plan.Summary = append(own.Summary, fmt.Sprintf("each of %d instances is an independent unit", count))
+			plan.Summary = slices.Concat(own.Summary, []string{fmt.Sprintf("each of %d instances is an independent unit", count)})
 		}
 		own.Summary, own.SmallestErrors, e.Plans = nil, nil, append(e.Plans, own)
 		plan.ThreadBytes = max(plan.ThreadBytes, own.SharedBytes+own.ThreadBytes)

@@ -24,7 +24,9 @@ func AsBound(t *pb.Term) (b Bound, ok bool) {
 	if b.Term, b.Limit, b.Above, ok = withNumber(t); !ok {
 		return b, false
 	}
-	for b.Strict = t.Op == pb.Term_OP_LESS; b.peel(); {
+	b.Strict = t.Op == pb.Term_OP_LESS
+	for peeled := true; peeled; {
+		peeled = b.peel()
 	}
 	return b, !math.IsNaN(b.Limit)
 }
