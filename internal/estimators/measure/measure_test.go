@@ -212,6 +212,23 @@ stop: {samples: 2e6}`, dim))
 	}
 }
 
+func TestSetsGivenByTheirMeasure(t *testing.T) {
+	result := jobtest.Run(t, `
+dim: 3
+sets: {ball: {ball: {measure: 0.4}}, diamond: {lp_ball: {p: 1, measure: 0.5}}}
+baseline: ball
+measure: {}
+stop: {std_error: 2e-3}`)
+	result.Expect(0.1, "difference", "set=diamond")
+}
+
+func TestInstances(t *testing.T) {
+	// Two random lines through the origin meet at a uniform angle, and the wedge between them has a uniform measure.
+	result := jobtest.Run(t, "dim: 2\nset: {random_halfspaces: {count: 2, threshold: 0, instances: 100}}\nmeasure: {}")
+	result.Expect(0.25, "measure")
+	result.Expect(0.5/math.Sqrt(12), "spread")
+}
+
 func TestRefusals(t *testing.T) {
 	jobtest.Refuses(t, "gaussian: {covariance: [[1, 2], [2, 1]]}\nset: {box: {upper: 0}}\nmeasure: {}", "gaussian.covariance", "positive semi-definite")
 	jobtest.Refuses(t, "gaussian: {mean: [1, 2, 3]}\nset: {box: {upper: [0, 0]}}\nmeasure: {}", "dimension")

@@ -8,6 +8,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/estimators/calibrate"
+	"github.com/mehler-mc/mehler/internal/estimators/ensemble"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/sets"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -16,10 +18,25 @@ import (
 const measure = "measure"
 
 // Methods lists the family.
-var Methods = method.Family{measure: Method{}}
+var Methods = method.Family{measure: dispatcher{wrap(Method{})}}
+
+func wrap(m Method) method.Method { return ensemble.Wrap(calibrate.Wrap(m)) }
+
+// dispatcher has the instances of a random set counted on plain points. Their plans then stay small, and need no pilot runs.
+type dispatcher struct{ method.Method }
+
+func (d dispatcher) Plan(spec *pb.JobSpec, earlier []method.Stage) (*pb.Plan, error) {
+	if sets.Instances(spec) > 0 {
+		return wrap(Method{alwaysCounts: true}).Plan(spec, earlier)
+	}
+	return d.Method.Plan(spec, earlier)
+}
 
 // Method is measure.
-type Method struct{}
+type Method struct {
+	// alwaysCounts treats a lone set as a comparison of one.
+	alwaysCounts bool
+}
 
 // Traits implements method.Method.
 func (Method) Traits() method.Traits {

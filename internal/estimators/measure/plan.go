@@ -13,12 +13,12 @@ import (
 )
 
 // Plan implements method.Method.
-func (Method) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
+func (m Method) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
 	subject, err := sets.Check(spec)
 	if err != nil {
 		return nil, err
 	}
-	if subject.Roster.Names[0] != "" {
+	if m.alwaysCounts || subject.Roster.Names[0] != "" {
 		return planComparison(subject)
 	}
 	detail, err := planSet(spec, subject)
