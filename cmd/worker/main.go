@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,10 +18,11 @@ import (
 )
 
 type settings struct {
-	cluster   client.Cluster
-	resources command.Resources
-	name      string
-	idleExit  time.Duration
+	cluster    client.Cluster
+	resources  command.Resources
+	name       string
+	httpListen string
+	idleExit   time.Duration
 }
 
 func main() {
@@ -31,6 +33,7 @@ func main() {
 	s.resources.AddFlags(flags)
 	flags.StringVar(&s.name, "name", "", "what listings and logs call it (default: HOST:PID)")
 	flags.DurationVar(&s.idleExit, "idle-exit", 0, "exit after this long without a task (default: never)")
+	flags.StringVar(&s.httpListen, "http-listen", "", "the `HOST:PORT` for /healthz and /readyz (default: none)")
 	logger := command.LogFlags(flags)
 	root.RunE = func(c *cobra.Command, _ []string) error { return s.work(c.Context(), logger()) }
 	os.Exit(command.Main(root))
@@ -43,6 +46,14 @@ func (s *settings) work(ctx context.Context, log *slog.Logger) error {
 	w, err := s.resources.Worker(s.name)
 	if err != nil {
 		return err
+	}
+	var joined atomic.Bool
+	if s.httpListen != "" {
+		monitor, err := command.Monitor(s.httpListen, probes(&joined), log)
+		if err != nil {
+			return err
+		}
+		defer monitor.Close()
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -62,6 +73,8 @@ func (s *settings) work(ctx context.Context, log *slog.Logger) error {
 	defer s.cluster.Close()
 	err = s.cluster.Work(ctx, w.Info, worker.Prove, func(ctx context.Context, link worker.Link) error {
 		lastCause = ""
+		joined.Store(true)
+		defer joined.Store(false)
 		log.Info("joined", "name", s.name, "threads", w.Info.Threads, "kernels", w.Info.Kernels, "version", command.Version())
 		return w.Serve(ctx, link)
 	})
