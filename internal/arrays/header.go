@@ -1,14 +1,17 @@
 package arrays
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/mehler-mc/mehler/internal/refusal"
 )
 
-// Read passes the columns' names to begin, and then each row of data to visit. Without a header the names are 1, 2, ….
+// Read passes the columns' names to begin, if any, and then each row of data to visit. Without a header the names are 1, 2, ….
 // It skips titles, remarks and a column of row names, and refuses ragged rows. If the caller expects a column
 // by name, heading is that name, and a row that holds it is the header whatever else it holds.
 func (s *Sheet) Read(heading string, begin func(names []string) error, visit func(Row) error) error {
@@ -34,11 +37,13 @@ type reading struct {
 	begin   func(names []string) error
 	visit   func(Row) error
 
-	names []string
-	rows  int
-	skip  int // 1 if the first column holds row names
+	names          []string
+	preamble, rows int
+	skip           int // 1 if the first column holds row names
 	// countingLine is that of a first row 0, 1, 2, …, for as long as no other row holds a whole number.
 	countingLine int
+	// doubtful is the line of a title that holds a number, and so may be data unless a header follows.
+	doubtful int
 }
 
 func (r *reading) add(row Row, remark bool) error {
@@ -46,7 +51,8 @@ func (r *reading) add(row Row, remark bool) error {
 	switch {
 	case remark:
 		return r.remark(row)
-	case r.rows == 0 && r.above(row.Cells):
+	case r.rows == 0 && r.preamble < sampleRows && r.above(row):
+		r.preamble++
 		return nil
 	case len(row.Cells) != r.width:
 		return refusal.New("line %d has %d cells, but other lines have %d", row.Line, len(row.Cells), r.width)
@@ -62,7 +68,7 @@ func (r *reading) add(row Row, remark bool) error {
 }
 
 func (r *reading) remark(row Row) error {
-	cells := slices.Clone(row.Cells)
+	cells := row.Cells
 	spaced := cells[0] == "#" || strings.HasPrefix(cells[0], "# ")
 	if cells[0] = strings.TrimSpace(cells[0][1:]); cells[0] == "" && r.separator == ' ' {
 		cells = cells[1:]
@@ -78,13 +84,16 @@ func (r *reading) remark(row Row) error {
 }
 
 // above takes a row that precedes the data, and tells whether it was one.
-func (r *reading) above(cells []string) bool {
-	filled := len(trimBlanks(cells, 0))
+func (r *reading) above(row Row) bool {
+	cells, filled := row.Cells, len(trimBlanks(row.Cells, 0))
 	switch {
 	case len(cells) == r.width-1 && r.names == nil && areNames(cells) && r.quotesRowNames():
 		r.setNames(append([]string{""}, cells...))
 	case len(cells) != r.width || filled == 1 && r.width > 1:
 		// A title. Runs of spaces cut one into any number of cells.
+		if slices.ContainsFunc(cells, isNumber) && r.separator != ' ' {
+			r.doubtful = cmp.Or(r.doubtful, row.Line)
+		}
 		return r.names == nil && areNames(cells[:1]) && (filled < r.width || r.separator == ' ')
 	case r.names != nil && (r.width > 1 && r.separator != ' ' || !areNames(cells)):
 		return false
@@ -114,17 +123,29 @@ func (r *reading) setNames(cells []string) {
 }
 
 func (r *reading) first(row Row) error {
-	if r.names != nil {
-		return r.begin(r.names)
+	if r.names == nil {
+		if err := r.numberColumns(row); err != nil {
+			return err
+		}
+	}
+	if r.begin == nil {
+		return nil
+	}
+	return r.begin(r.names)
+}
+
+func (r *reading) numberColumns(row Row) error {
+	if r.doubtful > 0 {
+		return refusal.New("line %d has fewer cells than other lines; mend it, or delete it if it is a title", r.doubtful)
 	}
 	// Inline rows and NPY files arrive with tabs, and have no such line.
 	if r.width > 1 && r.separator != '\t' && counts(row.Cells) {
 		r.countingLine = row.Line
 	}
-	for i := range r.width {
+	for i := 0; i < r.width && r.begin != nil; i++ {
 		r.names = append(r.names, strconv.Itoa(i+1))
 	}
-	return r.begin(r.names)
+	return nil
 }
 
 // areNames tells whether every cell is a name, and none a number or a mistyped one.
@@ -136,8 +157,13 @@ func areNames(cells []string) bool {
 
 // isNumeric tells whether a cell is a number or starts as one does.
 func isNumeric(cell string) bool {
+	first, _ := utf8.DecodeRuneInString(cell)
+	return unicode.IsDigit(first) || strings.ContainsRune("+-−－.", first) || isNumber(cell)
+}
+
+func isNumber(cell string) bool {
 	_, err := Number(cell)
-	return err == nil || cell != "" && strings.ContainsAny(Plain(cell + "x")[:1], "0123456789+-.")
+	return err == nil
 }
 
 func isWhole(cell string) bool { return !strings.ContainsAny(cell, ".,eE") && isNumeric(cell) }

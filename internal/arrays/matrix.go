@@ -34,7 +34,7 @@ func Matrix(data []byte) (*pb.Matrix, error) {
 		return nil, err
 	}
 	m := &pb.Matrix{Values: make([]float64, 0, min(sheet.width*(1+strings.Count(text, "\n")), len(text)/2+1, MaxNumbers))}
-	err = sheet.Read("", func([]string) error { return nil }, func(row Row) error {
+	err = sheet.Read("", nil, func(row Row) error {
 		if m.Columns = uint64(len(row.Cells)); len(m.Values)+len(row.Cells) > MaxNumbers {
 			return tooMany()
 		}

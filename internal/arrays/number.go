@@ -18,7 +18,10 @@ var (
 
 // Plain rewrites a typed number, such as −1_000 or .inf, in the form that strconv and math/big read.
 func Plain(text string) string {
-	return typedSigns.Replace(groupedDigits.ReplaceAllString(strings.TrimSpace(text), "$1$2"))
+	if strings.Contains(text, "_") {
+		text = groupedDigits.ReplaceAllString(text, "$1$2")
+	}
+	return typedSigns.Replace(strings.TrimSpace(text))
 }
 
 // Number parses a decimal number or an infinity. Zero has no sign, so that equal jobs have equal bytes.

@@ -36,10 +36,11 @@ type Sheet struct {
 	decimalComma bool
 }
 
-// sampleRows is how many rows decide the separator and the width, if they fit in sampleCells.
+// sampleRows is how many rows decide the separator and the width, if they fit in sampleCells and sampleLines.
 const (
 	sampleRows  = 50
 	sampleCells = 1 << 20
+	sampleLines = 1 << 14
 )
 
 // NewSheet works out the separator: the one that splits the most rows into equally many cells.
@@ -48,18 +49,23 @@ func NewSheet(text string) (*Sheet, error) {
 		return nil, refusal.New("this is not a text file; save it as CSV in UTF-8")
 	}
 	best, bestVotes := &Sheet{text: text, separator: ',', width: 1}, 0
+	rest := text
+	for lines := 0; lines < sampleLines && rest != ""; lines++ {
+		_, rest = cutLine(rest)
+	}
 	for _, separator := range []byte("\t;,| ") {
-		s := &Sheet{text: text, separator: separator}
+		s := &Sheet{text: text[:len(text)-len(rest)], separator: separator}
 		// Runs of spaces also split "1, 2" and titles, so they count only where nothing else does.
-		if votes := s.measure(); s.width > 1 && votes > bestVotes && (separator != ' ' || 2*bestVotes < votes) {
+		if votes := s.measure(); votes > bestVotes && (separator != ' ' || 2*bestVotes < votes) {
 			best, bestVotes = s, votes
 		}
 	}
-	best.decimalComma = best.separator != ',' && hasDecimalComma(text)
+	best.text, best.decimalComma = text, best.separator != ',' && hasDecimalComma(text)
 	return best, nil
 }
 
-// measure sets the width to the most common one among the first rows, and returns how many have it.
+// measure sets the width to the most common one among the first rows, and returns how many have it, unless
+// the separator does not split those.
 func (s *Sheet) measure() (votes int) {
 	rows, cells, counts, filled := 0, 0, map[int]int{}, 0
 	_ = s.records(func(row Row, remark bool) error {
@@ -76,6 +82,9 @@ func (s *Sheet) measure() (votes int) {
 		}
 		return nil
 	})
+	if s.width < 2 {
+		return 0
+	}
 	s.width = min(s.width, filled)
 	return votes
 }

@@ -6,6 +6,8 @@ import (
 	"github.com/mehler-mc/mehler/internal/refusal"
 )
 
+const maxColumns = 10_000_000
+
 // splitter cuts text into rows of cells, with RFC 4180's quotes. Unlike encoding/csv it copies nothing, which
 // makes it several times as fast, and it takes runs of spaces as a separator.
 type splitter struct {
@@ -21,7 +23,13 @@ func (s *splitter) next() (row Row, remark bool, err error) {
 	row.Line, s.cells = s.line, s.cells[:0]
 	var line string
 	line, s.rest = cutLine(s.rest)
+	if len(line) > 1<<16 && cap(s.cells) == 0 { // growing step by step would take several times the memory
+		s.cells = make([]string, 0, min(maxColumns, len(line)/2+1, 1+strings.Count(line, string(s.separator))))
+	}
 	for more := true; more; {
+		if len(s.cells) == maxColumns {
+			return row, false, refusal.New("line %d has more than %d cells, which is the limit", row.Line, maxColumns)
+		}
 		for line != "" && (line[0] == ' ' || line[0] == '\t' && s.separator != '\t') {
 			line = line[1:]
 		}
@@ -57,15 +65,15 @@ func cutLine(text string) (line, rest string) {
 	return text, ""
 }
 
-func (s *splitter) cellEnd(line string) int {
-	end := strings.IndexByte(line, s.separator)
-	if end < 0 {
-		end = len(line)
-	}
-	if s.separator == ' ' {
-		if tab := strings.IndexByte(line[:end], '\t'); tab >= 0 {
-			return tab
+func (s *splitter) cellEnd(line string) (end int) {
+	if s.separator != ' ' {
+		if end = strings.IndexByte(line, s.separator); end >= 0 {
+			return end
 		}
+		return len(line)
+	}
+	for end < len(line) && line[end] != ' ' && line[end] != '\t' {
+		end++
 	}
 	return end
 }
