@@ -14,6 +14,7 @@ import (
 
 const (
 	defaultFailureProbability = 0.05
+	maxLabels                 = 1000
 	maxPermutations           = 1e9
 )
 
@@ -49,6 +50,10 @@ func normalizeHalfspace(h *pb.MaxHalfspace) (err error) {
 		return refusal.Field("label", "missing; name the column that tells red from blue")
 	case len(h.Red) == 0:
 		return refusal.Field("red", "missing; give the label of the red points")
+	case len(h.Red)+len(h.Blue) > maxLabels:
+		return refusal.Field("red", "with blue it lists %d labels, and the most is %d", len(h.Red)+len(h.Blue), maxLabels)
+	case slices.ContainsFunc(h.Blue, func(label string) bool { return slices.Contains(h.Red, label) }):
+		return refusal.Field("blue", "it shares a label with red")
 	case h.Epsilon != nil && !(*h.Epsilon > 0 && *h.Epsilon < 1):
 		return refusal.Field("epsilon", "must be strictly between 0 and 1, not %v", *h.Epsilon)
 	case h.Epsilon == nil && h.FailureProbability != nil:
@@ -61,10 +66,11 @@ func normalizeHalfspace(h *pb.MaxHalfspace) (err error) {
 	if err := normalizeCoreHours(&h.CoreHours); err != nil {
 		return err
 	}
-	selection := &cloud.Selection{Columns: h.Columns, Label: h.Label, Weight: h.Weight, Red: slices.Compact(slices.Sorted(slices.Values(h.Red)))}
+	h.Red, h.Blue = slices.Compact(slices.Sorted(slices.Values(h.Red))), slices.Compact(slices.Sorted(slices.Values(h.Blue)))
+	selection := &cloud.Selection{Columns: h.Columns, Label: h.Label, Weight: h.Weight, Red: h.Red, Blue: h.Blue}
 	text, err := cloud.Canonical(h.Points.Text, selection)
 	if err == nil {
-		h.Points, h.Columns, h.Label, h.Weight, h.Red = &pb.Table{Text: text}, selection.Columns, selection.Label, selection.Weight, selection.Red
+		h.Points, h.Columns, h.Label, h.Weight = &pb.Table{Text: text}, selection.Columns, selection.Label, selection.Weight
 	}
 	return err
 }

@@ -129,18 +129,20 @@ func approximate(h *pb.MaxHalfspace, s *scoring, score float64) estimate.Estimat
 	}}
 }
 
-// bestNearby bounds the score of a region whose fractions are within epsilon of some that score no more than given.
+// bestNearby bounds the score of a region whose fractions differ by epsilon in all from some that score no more than given.
 func bestNearby(s *scoring, score, epsilon float64) (bound float64) {
 	at := func(red, blue float64) float64 {
 		return s.of(search.Mass{Gain: min(1, red) * s.weights.Gain, Loss: max(0, blue) * s.weights.Loss})
 	}
-	const steps = 1 << 14
+	const steps, shares = 1 << 12, 16
 	red := 0.0 // the least step that scores more than given, or 1
 	for i := range steps {
 		for blue := float64(i+1) / steps; red < 1 && at(red, blue) <= score; {
 			red += 1.0 / steps
 		}
-		bound = max(bound, at(red+epsilon, float64(i)/steps-epsilon))
+		for k := range shares {
+			bound = max(bound, at(red+float64(epsilon*float64(k+1)/shares), float64(i)/steps-float64(epsilon*float64(shares-k)/shares)))
+		}
 	}
 	return bound
 }

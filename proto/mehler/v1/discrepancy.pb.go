@@ -134,8 +134,10 @@ type MaxHalfspace struct {
 	Columns []string `protobuf:"bytes,2,rep,name=columns,proto3" json:"columns,omitempty"`
 	// The column that holds the labels.
 	Label string `protobuf:"bytes,3,opt,name=label,proto3" json:"label,omitempty"`
-	// The labels of the red points. All other points are blue.
+	// The labels of the red points.
 	Red []string `protobuf:"bytes,4,rep,name=red,proto3" json:"red,omitempty"`
+	// The labels of the blue points; all others by default. If it is given, a label that neither lists is refused.
+	Blue []string `protobuf:"bytes,12,rep,name=blue,proto3" json:"blue,omitempty"`
 	// The column that holds the points' weights; 1 for each by default.
 	Weight string `protobuf:"bytes,5,opt,name=weight,proto3" json:"weight,omitempty"`
 	// What to maximise; red_minus_blue by default.
@@ -209,6 +211,13 @@ func (x *MaxHalfspace) GetLabel() string {
 func (x *MaxHalfspace) GetRed() []string {
 	if x != nil {
 		return x.Red
+	}
+	return nil
+}
+
+func (x *MaxHalfspace) GetBlue() []string {
+	if x != nil {
+		return x.Blue
 	}
 	return nil
 }
@@ -517,12 +526,13 @@ var File_mehler_v1_discrepancy_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_discrepancy_proto_rawDesc = "" +
 	"\n" +
-	"\x1bmehler/v1/discrepancy.proto\x12\tmehler.v1\x1a\x16mehler/v1/arrays.proto\"\xff\x04\n" +
+	"\x1bmehler/v1/discrepancy.proto\x12\tmehler.v1\x1a\x16mehler/v1/arrays.proto\"\x93\x05\n" +
 	"\fMaxHalfspace\x12(\n" +
 	"\x06points\x18\x01 \x01(\v2\x10.mehler.v1.TableR\x06points\x12\x18\n" +
 	"\acolumns\x18\x02 \x03(\tR\acolumns\x12\x14\n" +
 	"\x05label\x18\x03 \x01(\tR\x05label\x12\x10\n" +
-	"\x03red\x18\x04 \x03(\tR\x03red\x12\x16\n" +
+	"\x03red\x18\x04 \x03(\tR\x03red\x12\x12\n" +
+	"\x04blue\x18\f \x03(\tR\x04blue\x12\x16\n" +
 	"\x06weight\x18\x05 \x01(\tR\x06weight\x123\n" +
 	"\x05score\x18\x06 \x01(\x0e2\x1d.mehler.v1.MaxHalfspace.ScoreR\x05score\x123\n" +
 	"\x05shape\x18\a \x01(\x0e2\x1d.mehler.v1.MaxHalfspace.ShapeR\x05shape\x12\x1d\n" +

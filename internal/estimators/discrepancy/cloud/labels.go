@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/mehler-mc/mehler/internal/arrays"
 	"github.com/mehler-mc/mehler/internal/refusal"
 )
@@ -14,57 +16,86 @@ const maxRemembered = 1 << 12
 
 // labels sorts the cells of the label column into red, blue and missing.
 type labels struct {
-	red []string
-	// spellings holds, for each red label, the cells that match it in some case.
-	spellings [][]string
-	seen      map[string]colour
+	// given holds the labels that the job lists, red ones first.
+	given []label
+	// anyBlue is true if the job lists no blue label, and so takes all others for blue.
+	anyBlue bool
+	seen    map[string]colour
+}
+
+type label struct {
+	text, value, likeness string
+	red                   bool
+	// spellings holds the values that were taken for it.
+	spellings []string
 }
 
 type colour struct{ red, present bool }
 
-func newLabels(red []string) *labels {
-	return &labels{red: red, spellings: make([][]string, len(red)), seen: map[string]colour{}}
+func newLabels(red, blue []string) *labels {
+	l := &labels{anyBlue: len(blue) == 0, seen: map[string]colour{}}
+	for i, text := range slices.Concat(red, blue) {
+		l.given = append(l.given, label{text: text, value: byValue(text), likeness: likeness(byValue(text)), red: i < len(red)})
+	}
+	return l
 }
 
 // byValue makes 1, 1.0 and 1e0 one label.
-func byValue(label string) string {
-	if number, err := arrays.AppendExact(nil, strings.Replace(label, ",", ".", 1)); err == nil {
+func byValue(text string) string {
+	if number, err := arrays.AppendExact(nil, strings.Replace(text, ",", ".", 1)); err == nil {
 		return string(number)
 	}
-	return strings.Join(strings.Fields(label), " ")
+	return strings.Join(strings.Fields(norm.NFC.String(text)), " ")
 }
 
-func (l *labels) classify(cell string) (red, present bool) {
+// likeness is the same for labels that are probably one, typed in two ways.
+func likeness(value string) string {
+	if bare := strings.Trim(strings.ToLower(norm.NFKC.String(value)), ".,;:!_`'\" "); bare != "" {
+		return bare
+	}
+	return value
+}
+
+func (l *labels) classify(cell string) (colour, error) {
 	c, known := l.seen[cell]
 	if known {
-		return c.red, c.present
+		return c, nil
 	}
 	value := byValue(cell)
-	for i, label := range l.red {
-		if strings.EqualFold(value, byValue(label)) {
-			if c.red = true; len(l.spellings[i]) < maxRemembered && !slices.Contains(l.spellings[i], value) {
-				l.spellings[i] = append(l.spellings[i], value)
-			}
-		}
+	i := slices.IndexFunc(l.given, func(g label) bool { return g.value == value })
+	if like := likeness(value); i < 0 {
+		i = slices.IndexFunc(l.given, func(g label) bool { return g.likeness == like })
 	}
-	if c.present = c.red || !arrays.Blank(cell); len(l.seen) < maxRemembered {
+	switch {
+	case i >= 0:
+		g := &l.given[i]
+		if c = (colour{g.red, true}); !slices.Contains(g.spellings, value) {
+			g.spellings = append(g.spellings, value)
+		}
+		if len(g.spellings) > 1 {
+			return c, refusal.New("the labels %s are nearly the same; list each under red or blue", list(g.spellings))
+		}
+	case arrays.Blank(cell):
+	case l.anyBlue:
+		c.present = true
+	default:
+		return c, refusal.New("the label %.40q is neither red nor blue", cell)
+	}
+	if len(l.seen) < maxRemembered {
 		l.seen[cell] = c
 	}
-	return c.red, c.present
+	return c, nil
 }
 
-// check refuses a red label that never came up, or that came up in several cases which the job does not all list.
-func (l *labels) check() error {
-	for i, spellings := range l.spellings {
-		unlisted := func(value string) bool {
-			return !slices.ContainsFunc(l.red, func(label string) bool { return byValue(label) == value })
-		}
-		switch {
-		case len(spellings) == 0:
-			return refusal.New("no row has the label %.40q; the labels are %s", l.red[i], list(slices.Sorted(maps.Keys(l.seen))))
-		case len(spellings) > 1 && slices.ContainsFunc(spellings, unlisted):
-			return refusal.New("the labels %s differ only in case; list them all as red, or rename those that are blue", list(spellings))
+// check refuses a label that the job lists and no row has. It returns the field at fault.
+func (l *labels) check() (field string, err error) {
+	for _, g := range l.given {
+		if len(g.spellings) == 0 {
+			if field = "blue"; g.red {
+				field = "red"
+			}
+			return field, refusal.New("no row has the label %.40q; the labels are %s", g.text, list(slices.Sorted(maps.Keys(l.seen))))
 		}
 	}
-	return nil
+	return "", nil
 }

@@ -12,9 +12,13 @@ func CanonicalList(table string) (string, error) {
 		return "", err
 	}
 	var out []byte
-	err = sheet.Read("", func([]string) error { return nil }, func(row arrays.Row) error {
+	count := 0
+	err = sheet.Read("", nil, func(row arrays.Row) error {
 		if len(out) > 0 && len(row.Cells) > 1 {
 			return refusal.New("expected one row or one column, but line %d is a further row of %d", row.Line, len(row.Cells))
+		}
+		if count += len(row.Cells); count > MaxRows {
+			return refusal.New("it has more than %d numbers, which is the limit", MaxRows)
 		}
 		for i, cell := range row.Cells {
 			if out, err = sheet.AppendExact(out, cell); err != nil {

@@ -15,7 +15,7 @@ import (
 type Selection struct {
 	Columns       []string
 	Label, Weight string
-	Red           []string
+	Red, Blue     []string
 }
 
 // marker starts the first line of a table that has been made canonical. The selection follows it.
@@ -24,7 +24,7 @@ const marker = "#mehler points "
 func (s *Selection) heading() string { return fmt.Sprintf("%s%q\n", marker, *s) }
 
 // Canonical reduces a table to the text of the selected points, and respells the selection as the table does.
-// It leaves its own output as it is. Refusals name the fields points, columns, label, red and weight.
+// It leaves its own output as it is. Refusals name the fields points, columns, label, red, blue and weight.
 func Canonical(table string, s *Selection) (string, error) {
 	if strings.HasPrefix(table, marker) {
 		if rows, ok := strings.CutPrefix(table, s.heading()); !ok || !isCanonical(rows, s) {
@@ -98,6 +98,8 @@ type tableReader struct {
 
 	out        []byte
 	rows, kept int
+	lacking    int // the column of the latest missing value
+	advice     string
 	field      string // the one at fault, if it is not the table
 }
 
@@ -137,7 +139,7 @@ func (r *tableReader) name(i int) string {
 }
 
 func (r *tableReader) begin(names []string) (err error) {
-	r.names, r.label, r.weight, r.labels = names, -1, -1, newLabels(r.Red)
+	r.names, r.label, r.weight, r.labels = names, -1, -1, newLabels(r.Red, r.Blue)
 	if r.label, err = r.find("label", &r.Label); err != nil {
 		return err
 	}
@@ -150,7 +152,8 @@ func (r *tableReader) begin(names []string) (err error) {
 			return err
 		}
 	}
-	if len(r.Columns) == 0 {
+	if len(r.Columns) == 0 && len(names) <= MaxDim+2 {
+		r.advice = " (columns can say which hold the coordinates)"
 		for i := range names {
 			if i != r.label && i != r.weight {
 				r.columns, r.Columns = append(r.columns, i), append(r.Columns, r.name(i))
@@ -158,7 +161,7 @@ func (r *tableReader) begin(names []string) (err error) {
 		}
 	}
 	if len(r.columns) == 0 || len(r.columns) > MaxDim {
-		return r.refuse("columns", "a point has from 1 to %d coordinates, not %d; the columns are %s", MaxDim, len(r.columns), list(names))
+		return r.refuse("columns", "choose 1 to %d for the coordinates; the columns are %s", MaxDim, list(names))
 	}
 	return nil
 }
@@ -169,18 +172,27 @@ func (r *tableReader) add(row arrays.Row) error {
 	}
 	start, complete, red := len(r.out), true, false
 	if r.label >= 0 {
-		red, complete = r.labels.classify(row.Cells[r.label])
+		c, err := r.labels.classify(row.Cells[r.label])
+		if err != nil {
+			return refusal.New("line %d: %v", row.Line, err)
+		}
+		if red, complete = c.red, c.present; !complete {
+			r.lacking = r.label
+		}
 	}
 	number := func(column int) (err error) {
-		from := len(r.out)
-		if r.out, err = r.sheet.AppendExact(r.out, row.Cells[column]); err == nil && column == r.weight {
-			err = checkWeight(string(r.out[from:]))
-		}
-		if err == nil || arrays.Missing(row.Cells[column]) {
-			complete = complete && err == nil
+		cell, from := row.Cells[column], len(r.out)
+		if (cell == "" || cell[len(cell)-1]-'0' > 9) && arrays.Missing(cell) { // no mark for one ends in a digit
+			complete, r.lacking = false, column
 			return nil
 		}
-		return refusal.New("line %d, column %.40q: %v", row.Line, r.name(column), err)
+		if r.out, err = r.sheet.AppendExact(r.out, cell); err == nil && column == r.weight {
+			err = checkWeight(string(r.out[from:]))
+		}
+		if err != nil {
+			return refusal.New("line %d, column %.40q: %v%s", row.Line, r.name(column), err, r.advice)
+		}
+		return nil
 	}
 	for _, column := range r.columns {
 		if err := number(column); err != nil {
@@ -200,14 +212,12 @@ func (r *tableReader) add(row arrays.Row) error {
 	return nil
 }
 
-func (r *tableReader) finish() error {
+func (r *tableReader) finish() (err error) {
 	if r.kept == 0 {
-		return refusal.New("every row has a missing value")
+		return refusal.New("every row has a missing value, the last in column %.40q%s", r.name(r.lacking), r.advice)
 	}
-	if err := r.labels.check(); err != nil {
-		return r.refuse("red", "%v", err)
-	}
-	return nil
+	r.field, err = r.labels.check()
+	return err
 }
 
 // list quotes some names for a message.
