@@ -52,3 +52,19 @@ func TestResultWaitsForRoomOnTheDisk(t *testing.T) {
 		t.Errorf("the digest is %q, not %q", last.Digest, want)
 	}
 }
+
+func TestJobThatEndsAsItIsReadIsNotInterrupted(t *testing.T) {
+	ctx, files, j := t.Context(), store.Files(t.TempDir()), jobtest.Job(t, "dim: 3\nset: {ball: {radius: 1}}\nnoise_stability: {rho: 0.5}")
+	owner := New(files, Options{Log: slog.New(slog.DiscardHandler)})
+	defer owner.Close()
+	_, err := owner.Submit(ctx, j)
+	jobtest.Must(t, err)
+	reader := New(files, Options{Held: func(id string) bool {
+		jobtest.Must(t, owner.Control(ctx, id, pb.Action_ACTION_CANCEL))
+		return files.Held(id)
+	}})
+	defer reader.Close()
+	if statuses, err := reader.List(ctx); err != nil || statuses[0].State == pb.State_STATE_INTERRUPTED {
+		t.Error(statuses, err)
+	}
+}

@@ -36,12 +36,14 @@ func withoutStatus(r *pb.Result) *pb.Result {
 	return &pb.Result{Digest: r.Digest, Points: r.Points, Slopes: r.Slopes, Confidence: r.Confidence}
 }
 
-// observed is the status of a stored job that no driver here has reported on.
-func (e *Engine) observed(status *pb.Status) *pb.Status {
-	if status.State == pb.State_STATE_RUNNING && e.Held != nil && !e.Held(status.Id) {
-		status.State = pb.State_STATE_INTERRUPTED
+// abandoned tells whether a head says that its job is running, though no process is.
+func (e *Engine) abandoned(ctx context.Context, head *pb.Head) bool {
+	if head.Status.State != pb.State_STATE_RUNNING || e.Held == nil || e.Held(head.Status.Id) {
+		return false
 	}
-	return status
+	// The job may have ended, and been let go, since the head was read.
+	again, err := store.Open(e.backend, head.Status.Id).Head(ctx)
+	return err == nil && again.Status.State == pb.State_STATE_RUNNING
 }
 
 // List returns every job's status, oldest first.
@@ -51,7 +53,10 @@ func (e *Engine) List(ctx context.Context) (statuses []*pb.Status, err error) {
 		if err != nil {
 			head = &pb.Head{Status: &pb.Status{Id: id, State: pb.State_STATE_FAILED, Message: err.Error()}}
 		}
-		statuses = append(statuses, e.observed(head.Status))
+		if e.abandoned(ctx, head) {
+			head.Status.State = pb.State_STATE_INTERRUPTED
+		}
+		statuses = append(statuses, head.Status)
 	})
 	e.event(func() {
 		for i, status := range statuses {
@@ -129,7 +134,10 @@ func (e *Engine) stored(ctx context.Context, id string, goal *pb.Goal) (result *
 		}
 		result = &pb.Result{}
 		err := record.Load(ctx, head.Result, result)
-		if result.Status = e.observed(head.Status); head.Status.State != pb.State_STATE_DONE {
+		if e.abandoned(ctx, head) {
+			head.Status.State = pb.State_STATE_INTERRUPTED
+		}
+		if result.Status = head.Status; head.Status.State != pb.State_STATE_DONE {
 			result.Digest = ""
 		}
 		return err
