@@ -42,6 +42,8 @@ type Function struct {
 	Cost  Cost
 	// Sensitivity is about the most pivotal variables that a point has, among the points that matter to the average.
 	Sensitivity float64
+	// Crowded is set if few points have pivots, but those have so many that plain correlations vary less.
+	Crowded bool
 	// NewInfluence, where it is not nil, gives a thread a quicker way to the total influence than counting pivots.
 	NewInfluence func() Influence
 	// Split is nil unless it has many variables, and they fall into independent parts.

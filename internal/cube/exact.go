@@ -2,7 +2,7 @@ package cube
 
 import "math"
 
-// ClosedForms are what a formula gives for a function. They are for reports, not for blocks.
+// ClosedForms are what a formula, or a small function's table, gives. They are for reports, not for blocks.
 type ClosedForms interface {
 	Measure() float64
 	Stability(rho float64) float64

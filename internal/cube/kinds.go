@@ -32,6 +32,9 @@ func New(spec *pb.JobSpec) (*Function, error) {
 		kind := message.WhichOneof(message.Descriptor().Oneofs().ByName("kind")).Name()
 		return nil, refusal.Within("function."+string(kind), b.err)
 	}
+	if f.Exact == nil && len(f.Variables) <= MaxTransformed {
+		f.Exact = newTableForms(f)
+	}
 	f.Dim = max(1, b.dim, b.highest)
 	spec.Dim = new(uint64(f.Dim))
 	return f, nil

@@ -73,7 +73,7 @@ func newThreshold(weights []float64, bound float64) *Function {
 	if f.Transitive && n%2 == 1 && quota.Int64() == int64(n+1)/2 {
 		f.Exact = majorityForms(n)
 	}
-	if f.Sensitivity = float64(n); votesVaryLess(sizes, counts, bound) {
+	if f.Sensitivity, f.Crowded = float64(n), votesVaryLess(sizes, counts, bound); f.Crowded {
 		f.Sensitivity, f.NewInfluence = 8*math.Sqrt(float64(n)), t.voteInfluence
 	}
 	return f

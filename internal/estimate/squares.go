@@ -2,8 +2,8 @@ package estimate
 
 import "math"
 
-// Groups is the number of groups to pool sums in: block b adds to group b mod Groups. A precision stop must wait
-// for as many blocks.
+// Groups is the number of groups to pool sums in. A block's index says which it adds to, and a precision stop must wait
+// until half of them have samples.
 const Groups = 64
 
 // Group holds the sum of a random vector over some independent samples. The groups are independent of each other.
@@ -84,7 +84,7 @@ func varianceAtZero(groups []Group, all Group) (variance float64) {
 	}
 	scale := float64(len(groups)) / float64(len(groups)-1) / all.Samples / all.Samples
 	for _, spread := range spreads {
-		ofMean := spread * scale
+		ofMean := float64(spread * scale)
 		variance += float64(2 * ofMean * ofMean)
 	}
 	return variance

@@ -125,7 +125,7 @@ func TestReassembledStability(t *testing.T) {
 func TestIntervalsCover(t *testing.T) {
 	const runs = 60
 	dnf := dnfExample(18, []int{1, 2, 3}, []int{-2, 4, 13}, []int{5, 6, -7, 8}, []int{9, -10, 12}, []int{11, 14, 15}, []int{16, -17, 18, 1})
-	c, vote := dnf.table().coefficients(), majorityExample(17, 17)
+	c, vote, small := dnf.table().coefficients(), majorityExample(17, 17), tribesExample(12, 3)
 	for _, test := range []struct {
 		job, name, at string
 		truth         float64
@@ -133,6 +133,8 @@ func TestIntervalsCover(t *testing.T) {
 		{dnf.job("noise_stability: {t: 0.05}"), "stability", "t=0.05", stabilityAt(c, math.Exp(-0.05))},
 		{"dim: 131\nfunction: majority\nnoise_stability: {rho: 0.8}", "stability", "rho=0.8", voteStability(131, 0.8)},
 		{dnf.job("fourier: {max_level: 4}"), "weight", "level=4", weightAt(c, 4)},
+		{small.job("fourier: {max_level: 5}"), "weight", "level=3", weightAt(small.table().coefficients(), 3)},
+		{vote.job("fourier: {max_level: 3}"), "weight", "level=1", weightAt(vote.table().coefficients(), 1)},
 		{dnf.job("influence: 2"), "influence", "variable=2", influenceOf(c, 2)},
 		{vote.job("influence: 2"), "influence", "variable=2", influenceOf(vote.table().coefficients(), 2)},
 	} {
@@ -170,6 +172,17 @@ func TestManyVariables(t *testing.T) {
 	exact(jobtest.Run(t, tribes+"influence: [1]\nstop: {samples: 2e4}"), "total_influence")
 	exact(jobtest.Run(t, tribes+"fourier: {max_level: 1}\nstop: {samples: 2e4}"), "weight", "level=1")
 	exact(jobtest.Run(t, "dim: 264\nfunction: {tribes: 6}\nfourier: {max_level: 3}\nstop: {std_error: 0.005}"), "weight", "level=3")
+}
+
+// Negating some voters leaves majority's weights as they are, but hides its symmetry.
+func TestWeightsOfAVoteThatIsNotSymmetric(t *testing.T) {
+	for _, levels := range []int{1, 3} {
+		r := jobtest.Run(t, fmt.Sprintf("function: {threshold: {weights: %s}}\nfourier: {max_level: %d}\nstop: {samples: 1e6}", list(slices.Repeat([]int{1, -1, 1}, 31)), levels))
+		for level := range levels + 1 {
+			at := fmt.Sprint("level=", level)
+			expect(t, r, r.Estimate("weight", at).GetExact(), "weight", at)
+		}
+	}
 }
 
 func TestUnreadVariablesCostNothing(t *testing.T) {

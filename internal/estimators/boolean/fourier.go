@@ -116,12 +116,14 @@ func designFourier(spec *pb.JobSpec, f *cube.Function) (*design, error) {
 }
 
 func chooseWeighing(f *cube.Function, top int) (*weighing, error) {
-	const fewCoefficients, mostCoefficients, mostVariables = 256, 1024, 16
+	const fewCoefficients = 400
 	switch n := len(f.Variables); {
-	case f.Symmetric && (n > mostVariables || cube.CountMonomials(n, top) > fewCoefficients):
-		return bySums(f, top), nil
-	case top == 0 || n <= mostVariables && cube.CountMonomials(n, top) <= mostCoefficients:
+	case top == 0 || n <= cube.MaxTransformed && cube.CountMonomials(n, top) <= fewCoefficients:
 		return byCoefficients(f, top), nil
+	case f.Symmetric:
+		return bySums(f, top), nil
+	case n <= cube.MaxTransformed:
+		return byTransform(f, top), nil
 	}
 	return byPivots(f, top)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mehler-mc/mehler/internal/cube"
 	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/rng"
 	"github.com/mehler-mc/mehler/internal/tally"
@@ -34,10 +35,15 @@ func byPivots(f *cube.Function, top int) (*weighing, error) {
 	if feasible < top {
 		return nil, refusal.Field("max_level", "may be at most %d for this function of %d variables", feasible, n)
 	}
-	p := pivotPairs{f: f, top: top, batches: min(16, max(2, 1<<19/n))}
+	// Where pivots come in crowds few points have any, and it takes a larger unit to make enough pairs of those.
+	crowding := 1
+	if f.Crowded {
+		crowding = min(4, 1+int(f.Sensitivity)/64)
+	}
+	p := pivotPairs{f: f, top: top, batches: min(16*crowding, max(2, 1<<19/n))}
 	pairCost := 8 + cube.Words(n)
 	if top > 1 {
-		p.budget = p.batches * 32 * top * (n + 64) / pairCost
+		p.budget = p.batches * 32 * max(top, 2*crowding) * (n + 64) / pairCost
 	}
 	points := p.batches * cube.Batch
 	d := design{
@@ -67,25 +73,58 @@ func (p pivotPairs) newWeigher(see func([]cube.Row, *cube.Row)) sampler {
 	if p.top > 1 {
 		u.points, u.byDistance, u.polynomials = make([]uint64, p.batches*cube.Batch*cube.Words(n)), make([]int32, n), make([]float64, p.top)
 	}
+	var plain *correlations
+	if p.f.Crowded {
+		plain = &correlations{make([]uint64, n), make([]uint64, n)}
+	}
 	return func(w work) {
 		for range w.units {
 			sum := 0
 			for batch := range p.batches {
 				w.random.Rows(x)
-				evaluator.Pivots(pivots, values, x)
+				if plain != nil && p.top == 1 {
+					evaluator.Values(values, x)
+				} else {
+					evaluator.Pivots(pivots, values, x)
+					u.note(batch, x, pivots, values)
+				}
+				if plain != nil {
+					plain.add(x, values)
+				}
 				see(x, values)
 				sum += 2*values.Count() - cube.Batch
-				u.note(batch, x, pivots, values)
 			}
 			clear(u.results)
 			u.results[0] = float64(sum*sum) - points
 			u.sumPairs(w.random)
+			if plain != nil {
+				u.results[1] = float64(plain.sumPairs(sum, p.batches*cube.Batch))
+			}
 			for level := range u.results {
 				u.results[level] /= points * (points - 1) * float64(max(1, level))
 			}
 			w.AddUnit(u.results)
 		}
 	}
+}
+
+// correlations gives level 1 without derivatives. It counts where each variable is +1, and where the value is too.
+type correlations struct{ ones, both []uint64 }
+
+func (c *correlations) add(x []cube.Row, values *cube.Row) {
+	kernel.CountRows(c.ones, x, &kernel.FullRow)
+	kernel.CountRows(c.both, x, values)
+}
+
+// sumPairs sums f(x)·f(y)·x[i]·y[i] over the variables and the ordered pairs of points, and clears the counts.
+func (c *correlations) sumPairs(sumOfValues, points int) (products int) {
+	for i := range c.ones {
+		sum := 4*int(c.both[i]) - 2*int(c.ones[i]) - sumOfValues
+		products += sum*sum - points
+	}
+	clear(c.ones)
+	clear(c.both)
+	return products
 }
 
 func (u *pivotUnit) note(batch int, x, pivots []cube.Row, values *cube.Row) {
@@ -159,15 +198,17 @@ func (u *pivotUnit) drawPairs(variable int, list []uint16, draws int, random *rn
 	}
 }
 
-func (p pivotPairs) weights(totals tally.Totals) (weights []estimate.Estimate) {
+func (p pivotPairs) weights(totals tally.Totals) []estimate.Estimate {
 	points := float64(p.batches * cube.Batch)
-	for level := range p.top + 1 {
-		step := 4 / points // one point with the rarer value
-		if level > 0 {     // one pair that shares its pivots
-			step = 2 * p.f.Sensitivity * math.Sqrt(cube.Binomial(len(p.f.Variables)-1, level-1)) / float64(level) / points / points
+	return meanWeights(totals, p.top, func(level int) float64 {
+		if level == 0 {
+			return 4 / points // one point with the rarer value
 		}
-		values := estimate.Values{Units: totals.Units(), Mean: totals.Mean(level), Variance: totals.Variance(level), Step: step}
-		weights = append(weights, estimate.Mean(values).Between(0, 1))
-	}
-	return weights
+		// One pair that shares its pivots, out in the tail of a polynomial, which is √3 times longer for each degree.
+		square := cube.Binomial(len(p.f.Variables)-1, level-1)
+		for range level - 1 {
+			square *= 3
+		}
+		return 2 * p.f.Sensitivity * math.Sqrt(square) / float64(level) / points / points
+	})
 }

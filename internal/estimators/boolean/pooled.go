@@ -26,6 +26,16 @@ func pooledWeights(totals tally.Totals, ends []int, sum func(group, i int) float
 	return weights
 }
 
+// inGroups shares a block's units among several groups, so that even one block gives an error bar. It counts their points.
+func inGroups(w work, pointsPerUnit int, sample func(group, units int)) {
+	shares := min(w.units, estimate.Groups/2)
+	for i := range shares {
+		group, units := int((w.index*uint64(shares)+uint64(i))%estimate.Groups), (w.units+i)/shares
+		sample(group, units)
+		w.Count(group, uint64(units*pointsPerUnit))
+	}
+}
+
 // byCoefficients sums every coefficient up to the top level.
 func byCoefficients(f *cube.Function, top int) *weighing {
 	run, monomials := newDraw(f), cube.NewMonomials(len(f.Variables), top)
@@ -34,7 +44,7 @@ func byCoefficients(f *cube.Function, top int) *weighing {
 	return &weighing{
 		design: design{
 			layout:  tally.Layout{Counts: count(estimate.Groups, 0) + 1},
-			samples: run.points(), seconds: run.seconds(f.Cost.ValueSeconds + 2.5e-9*float64(size)), trustedBlocks: estimate.Groups,
+			samples: run.points(), seconds: run.seconds(f.Cost.ValueSeconds + 2.5e-9*float64(size)),
 			rows:    2*run.rows() + 2*size,
 			summary: fmt.Sprintf("sums %d coefficients in %d groups", size, estimate.Groups),
 		},
@@ -42,23 +52,23 @@ func byCoefficients(f *cube.Function, top int) *weighing {
 			evaluator, rows, agreements := f.NewEvaluator(), make([]cube.Row, run.rows()), make([]uint64, size)
 			variables, products, expand := monomials.Workspace()
 			return func(w work) {
-				clear(agreements)
-				for range w.units {
-					for x := range run.fill(rows, w.random) {
-						evaluator.Values(&products[0], x)
-						see(x, &products[0])
-						if top > 0 {
-							copy(variables, x)
-							expand()
+				inGroups(w, run.points(), func(group, units int) {
+					clear(agreements)
+					for range units {
+						for x := range run.fill(rows, w.random) {
+							evaluator.Values(&products[0], x)
+							see(x, &products[0])
+							if top > 0 {
+								copy(variables, x)
+								expand()
+							}
+							kernel.CountRows(agreements, products, &kernel.FullRow)
 						}
-						kernel.CountRows(agreements, products, &kernel.FullRow)
 					}
-				}
-				group := int(w.index % estimate.Groups)
-				w.Count(group, uint64(w.units*run.points()))
-				for i, agreed := range agreements {
-					w.Count(count(group, i), agreed)
-				}
+					for i, agreed := range agreements {
+						w.Count(count(group, i), agreed)
+					}
+				})
 			}
 		},
 		weights: func(totals tally.Totals) []estimate.Estimate {
@@ -81,7 +91,7 @@ func bySums(f *cube.Function, top int) *weighing {
 	return &weighing{
 		design: design{
 			layout:  layout,
-			samples: run.points(), seconds: run.seconds(f.Cost.ValueSeconds + 0.7e-9*float64(n) + 0.7e-6), trustedBlocks: estimate.Groups,
+			samples: run.points(), seconds: run.seconds(f.Cost.ValueSeconds + 0.7e-9*float64(n) + 0.7e-6),
 			rows:    run.rows() + n,
 			summary: fmt.Sprintf("sums one coefficient for each level in %d groups, since only the variables' sum matters", estimate.Groups),
 		},
@@ -89,27 +99,27 @@ func bySums(f *cube.Function, top int) *weighing {
 			evaluator, counter, rows, values := f.NewEvaluator(), cube.NewCounter(n), make([]cube.Row, run.rows()), new(cube.Row)
 			byOnes, polynomials, sums := make([]int32, n+1), make([]float64, levels), make([]float64, layout.Values)
 			return func(w work) {
-				clear(byOnes)
 				clear(sums)
-				for range w.units {
-					for x := range run.fill(rows, w.random) {
-						evaluator.Values(values, x)
-						see(x, values)
-						for point, ones := range counter.Count(x) {
-							byOnes[ones] += 2*int32(values.Bit(point)) - 1
+				inGroups(w, run.points(), func(group, units int) {
+					clear(byOnes)
+					for range units {
+						for x := range run.fill(rows, w.random) {
+							evaluator.Values(values, x)
+							see(x, values)
+							for point, ones := range counter.Count(x) {
+								byOnes[ones] += 2*int32(values.Bit(point)) - 1
+							}
 						}
 					}
-				}
-				group := int(w.index % estimate.Groups)
-				for ones, signed := range byOnes {
-					if signed != 0 {
-						krawtchouk(polynomials, n, n-ones)
-						for level, polynomial := range polynomials {
-							sums[group*levels+level] += float64(signed) * polynomial / norms[level]
+					for ones, signed := range byOnes {
+						if signed != 0 {
+							krawtchouk(polynomials, n, n-ones)
+							for level, polynomial := range polynomials {
+								sums[group*levels+level] += float64(signed) * polynomial / norms[level]
+							}
 						}
 					}
-				}
-				w.Count(group, uint64(w.units*run.points()))
+				})
 				w.AddUnit(sums)
 			}
 		},

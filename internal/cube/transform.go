@@ -1,0 +1,75 @@
+package cube
+
+import (
+	"math"
+	"math/bits"
+	"sync"
+)
+
+// MaxTransformed is the most variables for which a whole Walsh–Hadamard transform is quick.
+const MaxTransformed = 16
+
+// AddLevels transforms values, which has an entry for each point of a cube, in place. To each level's sum it adds
+// the squares of that level's entries, which must stay below 2^31 in size.
+func AddLevels(levels []int64, values []int32) {
+	for half := 1; half < len(values); half *= 2 {
+		for start := 0; start < len(values); start += 2 * half {
+			low, high := values[start:][:half], values[start+half:][:half]
+			for i, a := range low {
+				low[i], high[i] = a+high[i], a-high[i]
+			}
+		}
+	}
+	for set, sum := range values {
+		levels[bits.OnesCount(uint(set))] += int64(sum) * int64(sum)
+	}
+}
+
+// tableForms works from the whole table of a small function, once it is asked.
+type tableForms func() (measure float64, weights []float64)
+
+func newTableForms(f *Function) tableForms {
+	return sync.OnceValues(func() (measure float64, weights []float64) {
+		n, evaluator, values := len(f.Variables), f.NewEvaluator(), new(Row)
+		table, levels := make([]int32, 0, 1<<n), make([]int64, n+1)
+		for x := range Everywhere(n) {
+			evaluator.Values(values, x)
+			for point := range min(Batch, cap(table)) {
+				table = append(table, 2*int32(values.Bit(point))-1)
+			}
+		}
+		AddLevels(levels, table)
+		for _, sum := range levels {
+			weights = append(weights, math.Ldexp(float64(sum), -2*n))
+		}
+		return (1 + math.Ldexp(float64(table[0]), -n)) / 2, weights
+	})
+}
+
+func (t tableForms) Measure() float64 {
+	measure, _ := t()
+	return measure
+}
+
+func (t tableForms) weighted(factor func(level float64) float64) (sum float64) {
+	_, weights := t()
+	for level, weight := range weights {
+		sum += weight * factor(float64(level))
+	}
+	return sum
+}
+
+func (t tableForms) Stability(rho float64) float64 {
+	return t.weighted(func(level float64) float64 { return math.Pow(rho, level) })
+}
+
+func (t tableForms) TotalInfluence() float64 {
+	return t.weighted(func(level float64) float64 { return level })
+}
+
+func (t tableForms) Weight(level int) float64 {
+	if _, weights := t(); level < len(weights) {
+		return weights[level]
+	}
+	return 0
+}

@@ -1,0 +1,61 @@
+package boolean
+
+import (
+	"fmt"
+
+	"github.com/mehler-mc/mehler/internal/cube"
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/tally"
+)
+
+// byTransform is for many coefficients of few variables. A unit has several times as many points as there are coefficients,
+// so its own pairs are enough, and one transform of its histogram sums them all.
+func byTransform(f *cube.Function, top int) *weighing {
+	n := len(f.Variables)
+	points := max(4<<n, 1<<13)
+	pairs := float64(points) * float64(points-1)
+	return &weighing{
+		design: design{
+			layout:  tally.Layout{Values: top + 1, Counts: 1},
+			samples: points, seconds: float64(points)*(4e-9+f.Cost.ValueSeconds/cube.Batch) + 0.5e-9*float64(n<<n), rows: n + 1<<n/8,
+			summary: fmt.Sprintf("a unit transforms the histogram of %d points", points),
+		},
+		newWeigher: func(see func([]cube.Row, *cube.Row)) sampler {
+			evaluator, x, values, numbers := f.NewEvaluator(), make([]cube.Row, n), new(cube.Row), new([cube.Batch]uint32)
+			histogram, squares, results := make([]int32, 1<<n), make([]int64, n+1), make([]float64, top+1)
+			return func(w work) {
+				for range w.units {
+					clear(histogram)
+					for range points / cube.Batch {
+						w.random.Rows(x)
+						evaluator.Values(values, x)
+						see(x, values)
+						cube.Numbers(numbers, x)
+						for point, number := range numbers {
+							histogram[number] += 2*int32(values.Bit(point)) - 1
+						}
+					}
+					clear(squares)
+					cube.AddLevels(squares, histogram)
+					for level := range results {
+						withItself := float64(float64(points) * cube.Binomial(n, level))
+						results[level] = (float64(squares[level]) - withItself) / pairs
+					}
+					w.AddUnit(results)
+				}
+			}
+		},
+		weights: func(totals tally.Totals) []estimate.Estimate {
+			return meanWeights(totals, top, func(int) float64 { return 4 / float64(points) })
+		},
+	}
+}
+
+// meanWeights reads units that each give every level's weight.
+func meanWeights(totals tally.Totals, top int, step func(level int) float64) (weights []estimate.Estimate) {
+	for level := range top + 1 {
+		values := estimate.Values{Units: totals.Units(), Mean: totals.Mean(level), Variance: totals.Variance(level), Step: step(level)}
+		weights = append(weights, estimate.Mean(values).Between(0, 1))
+	}
+	return weights
+}
