@@ -19,9 +19,9 @@ var layers = [][]string{
 	{"internal/gaussian", "internal/sets", "internal/cube"},
 	{"internal/estimators", "internal/dataset"},
 	{"internal/sched", "internal/store"},
-	{"internal/job", "internal/jobfile", "internal/worker", "internal/engine", "internal/pilot", "internal/report", "internal/places", "internal/jobtest"},
+	{"internal/job", "internal/jobfile", "internal/worker", "internal/engine", "internal/pilot", "internal/report", "internal/places", "internal/figure", "internal/starter", "internal/schema", "internal/jobtest"},
 	{"proto/mehler/api", "internal/wire", "internal/creds", "internal/client", "internal/coordinator", "internal/testbed"},
-	{"internal/command", "internal/cli", "cmd", "test", "bench", "deploy"},
+	{"internal/command", "internal/dashboard", "scripts", "internal/cli", "cmd", "test", "bench", "deploy"},
 }
 
 // networked is the lowest layer that may use gRPC or etcd, apart from the store in etcd itself.

@@ -22,9 +22,11 @@ func runVerb(a *app) *cobra.Command {
 	a.seedFlag(c)
 	a.outputFlag(c)
 	a.stateFlag(c)
+	var plot plotFlag
+	c.Flags().StringVar(&plot.path, "plot", "", "a `file` to draw the result in: .svg, .png or .pdf")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		w, err := resources.Worker("this process")
-		if err != nil {
+		if err = errors.Join(err, plot.check()); err != nil {
 			return err
 		}
 		file, j, err := a.load(c, args[0])
@@ -33,7 +35,7 @@ func runVerb(a *app) *cobra.Command {
 		}
 		result, err := a.runHere(c.Context(), j, w)
 		if result != nil {
-			err = errors.Join(err, a.print(result))
+			err = errors.Join(err, a.print(result), plot.draw(j, result))
 		}
 		return file.Locate(err)
 	}

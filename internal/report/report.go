@@ -70,17 +70,11 @@ func WriteRows(w io.Writer, format Format, rows [][]string) error {
 		}
 		return csv.NewWriter(w).WriteAll(rows)
 	}
-	var shown []int
-	for i := range rows[0] {
-		if len(rows) == 1 || slices.ContainsFunc(rows[1:], func(row []string) bool { return row[i] != "" }) {
-			shown = append(shown, i)
-		}
-	}
 	var text strings.Builder
 	aligned := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		for _, i := range shown {
-			fmt.Fprint(aligned, OneLine(row[i]), "\t")
+	for _, row := range withoutBlanks(rows) {
+		for _, cell := range row {
+			fmt.Fprint(aligned, OneLine(cell), "\t")
 		}
 		fmt.Fprintln(aligned)
 	}
@@ -91,6 +85,18 @@ func WriteRows(w io.Writer, format Format, rows [][]string) error {
 		}
 	}
 	return err
+}
+
+func withoutBlanks(rows [][]string) [][]string {
+	kept := make([][]string, len(rows))
+	for i := range rows[0] {
+		if len(rows) == 1 || slices.ContainsFunc(rows[1:], func(row []string) bool { return row[i] != "" }) {
+			for j, row := range rows {
+				kept[j] = append(kept[j], row[i])
+			}
+		}
+	}
+	return kept
 }
 
 // inert keeps a spreadsheet from taking text for a formula, and a terminal from taking it for a command.

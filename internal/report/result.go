@@ -31,16 +31,22 @@ func Result(w io.Writer, format Format, result *pb.Result) error {
 	var text strings.Builder
 	for _, estimates := range [][]Estimate{d.Estimates, d.Slopes} {
 		if len(estimates) > 0 {
-			_ = WriteRows(&text, Table, estimateRows(estimates, Rounded))
+			_ = WriteRows(&text, Table, TableOf(estimates))
 			text.WriteString("\n")
 		}
 	}
-	for _, line := range append(remarks(d), summary(d)...) {
+	for _, line := range Lines(d) {
 		text.WriteString(OneLine(line) + "\n")
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
 }
+
+// TableOf gives a header and rounded rows.
+func TableOf(estimates []Estimate) [][]string { return withoutBlanks(estimateRows(estimates, Rounded)) }
+
+// Lines gives what follows a result's tables: its facts, its notes and how it ended.
+func Lines(d Document) []string { return append(remarks(d), summary(d)...) }
 
 func estimateRows(estimates []Estimate, show func(x, stdError float64) string) [][]string {
 	var at, beside []string

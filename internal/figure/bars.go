@@ -1,0 +1,148 @@
+package figure
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/mehler-mc/mehler/internal/job"
+	"github.com/mehler-mc/mehler/internal/report"
+)
+
+const barAlpha = 0x70
+
+// heights makes the y axis of bars, which start from 0.
+func (f *Figure) heights(t *table, label string, o Options) error {
+	log, err := o.YScale.isLog(false, values(t.rows))
+	all := append(t.extent(t.rows), 0)
+	if f.y = newAxis(label, log, all); !log && slices.Min(values(t.rows)) >= 0 && slices.Max(all) > 0 {
+		f.y.low = max(f.y.low, slices.Min(all))
+	}
+	return err
+}
+
+func (f *Figure) bars(t *table, x *field, o Options) error {
+	xs := x.numbers()
+	f.x = newAxis(x.label(), false, []float64{xs[0] - 0.4, xs[len(xs)-1] + 0.4})
+	if f.x.whole = true; xs[len(xs)-1]-xs[0] < 16 {
+		for _, c := range x.values {
+			f.x.named = append(f.x.named, plot.Tick{Value: f.x.place(c.GetNumber()), Label: valueText(c)})
+		}
+	}
+	err := f.heights(t, t.quantity(), o)
+	rows, centre := thinned(t.split(x)[0].rows), func(e report.Estimate) float64 { return x.of(e).GetNumber() }
+	if xs[len(xs)-1]-xs[0] > 100 { // bars would be hairs
+		var points plotter.XYs
+		for _, e := range rows {
+			points = append(points, f.at(centre(e), float64(e.Value)))
+		}
+		f.whiskers(rows, style{colour: styles[0].tint(bandAlpha)}, centre)
+		f.key("estimate", f.marks(styles[0], 1.5, points...))
+	} else {
+		for _, e := range rows {
+			f.key("estimate", f.box(styles[0].tint(barAlpha), f.at(centre(e)-0.4, 0), f.at(centre(e)+0.4, float64(e.Value))))
+		}
+		f.whiskers(rows, style{colour: ink}, centre)
+	}
+	f.referenceMarks(rows, func(e report.Estimate, y float64) plotter.XY { return f.at(centre(e), y) })
+	return err
+}
+
+func (f *Figure) whiskers(rows []report.Estimate, look style, centre func(report.Estimate) float64) {
+	for _, e := range rows {
+		if e.Low != e.High {
+			f.line(look.solid(), 1, f.at(centre(e), float64(e.Low)), f.at(centre(e), upper(e)))
+			f.key(f.interval, whisker{})
+		}
+	}
+}
+
+func (f *Figure) referenceMarks(rows []report.Estimate, at func(report.Estimate, float64) plotter.XY) {
+	for name, points := range referencePoints(rows, at) {
+		if len(points) > 100 {
+			f.key(spoken(name), f.line(referenceStyle(name), 0.7, points...))
+		} else {
+			f.key(spoken(name), f.marks(referenceStyle(name), 3.5, points...))
+		}
+	}
+}
+
+// histogram draws estimates that are at bins, from one value to another.
+func (f *Figure) histogram(t *table, o Options) error {
+	edge := func(e report.Estimate, name string) float64 { return e.At.Get(name).GetNumber() }
+	var edges []float64
+	for _, e := range t.rows {
+		edges = append(edges, edge(e, "from"), edge(e, "to"))
+	}
+	f.x = newAxis("density", false, edges)
+	label := "share of sections"
+	if t.name != "histogram" {
+		label = spoken(t.name)
+	}
+	err := f.heights(t, label, o)
+	bins, _ := t.abscissa("from") // a lone bin has no such field
+	all := f.atMostStyles(t.split(bins))
+	for i, s := range all {
+		outline := plotter.XYs{f.at(edge(s.rows[0], "from"), 0)}
+		for _, e := range s.rows {
+			outline = append(outline, f.at(edge(e, "from"), float64(e.Value)), f.at(edge(e, "to"), float64(e.Value)))
+		}
+		outline = append(outline, f.at(edge(s.rows[len(s.rows)-1], "to"), 0))
+		f.key(cmp.Or(s.label, "estimate"), f.fill(styles[i].tint(barAlpha/uint8(len(all))), outline...), f.line(styles[i], 1.1, outline...))
+	}
+	for i, s := range all {
+		within := func(e report.Estimate) float64 {
+			return edge(e, "from") + (edge(e, "to")-edge(e, "from"))*float64(i+1)/float64(len(all)+1)
+		}
+		f.whiskers(s.rows, styles[i], within)
+		f.referenceMarks(s.rows, func(e report.Estimate, y float64) plotter.XY { return f.at(within(e), y) })
+	}
+	return err
+}
+
+const (
+	maxIntervals = 24
+	// maxFigured is the most intervals that have room for their figures.
+	maxFigured = 9
+)
+
+// intervals draws a line for each estimate, where they have no number to be drawn against.
+func (f *Figure) intervals(t *table, o Options) error {
+	all := t.split(nil)
+	if len(t.fields) > 0 && len(all) > maxIntervals {
+		f.remark(fmt.Sprintf("%d of %d estimates", maxIntervals, len(all)))
+	}
+	var rows []report.Estimate
+	var names []string
+	for _, s := range slices.Backward(job.Spread(all, maxIntervals)) {
+		rows, names = append(rows, s.rows[0]), append(names, s.label)
+	}
+	log, err := o.XScale.isLog(spansDecades(values(rows)) && len(rows) > 2, values(rows))
+	f.x, f.y = newAxis(t.quantity(), log, t.extent(rows)), namedAxis("", names, maxIntervals)
+	if len(t.fields) == 1 && !t.fields[0].numeric {
+		f.y.label = t.fields[0].label()
+	}
+	if f.x.low < 0 && f.x.high > 0 && !log {
+		f.line(style{colour: grey}, 0.5, plotter.XY{X: f.x.place(0), Y: 0}, plotter.XY{X: f.x.place(0), Y: 1})
+	}
+	for i, e := range rows {
+		at := func(_ report.Estimate, x float64) plotter.XY { return f.at(x, float64(i)) }
+		value, label := at(e, float64(e.Value)), "estimate"
+		if e.StdError > 0 && len(rows) <= maxFigured {
+			label += " (± standard error)"
+		}
+		f.key(label, f.marks(styles[0], 3, value))
+		if e.Low != e.High {
+			f.key(f.interval, f.line(styles[0], 1.5, at(e, float64(e.Low)), at(e, upper(e))))
+		}
+		f.referenceMarks(rows[i:i+1], at)
+		if len(rows) <= maxFigured {
+			add(f, note{at: value, text: withError(e), colour: ink, align: draw.XAlignment(-value.X), rise: 10, room: 1})
+		}
+	}
+	return err
+}

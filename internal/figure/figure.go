@@ -1,0 +1,124 @@
+// Package figure draws results. It chooses a figure from the shape of a result, so a new estimator needs no code here.
+package figure
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/estimators"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/report"
+)
+
+// Scale is how an axis is spaced.
+type Scale string
+
+// The scales.
+const (
+	Auto   Scale = "auto"
+	Linear Scale = "linear"
+	Log    Scale = "log"
+)
+
+// Options override what a figure would choose. The zero value overrides nothing.
+type Options struct {
+	// Estimate names what to draw, and X the field to draw it against.
+	Estimate, X    string
+	XScale, YScale Scale
+}
+
+// Of returns the figure of a result.
+func Of(d report.Document, o Options) (*Figure, error) {
+	name, err := Choose(d, o.Estimate)
+	if err != nil {
+		return nil, err
+	}
+	f := newFigure(d)
+	if o.X == "" && name == Names(d)[0] && f.scatter(d) {
+		return f, nil
+	}
+	t := newTable(d, name)
+	x, err := t.abscissa(o.X)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(t.rows) == 0:
+		return nil, refusal.New("%s has no finite value to draw", name)
+	case isBinned(t.rows[0]) && o.X == "":
+		err = f.histogram(t, o)
+	case t.isGrid() && o.X == "":
+		err = f.heatMap(t, o)
+	case x == nil || !x.numeric:
+		err = f.intervals(t, o)
+	case x.counts() && len(t.fields) == 1:
+		err = f.bars(t, x, o)
+	default:
+		err = f.curves(t, x, o)
+	}
+	return f, err
+}
+
+func newFigure(d report.Document) *Figure {
+	f := &Figure{Title: d.Name, interval: fmt.Sprintf("%.10g%% interval", 100*d.Confidence)}
+	if d.State != "done" && d.State != "" {
+		f.remark(d.State + ": estimates so far")
+	}
+	if d.Suspect {
+		f.remark("suspect: a faulty worker served this job")
+	}
+	return f
+}
+
+// Choose checks the name of an estimate. For no name it returns the most telling one.
+func Choose(d report.Document, name string) (string, error) {
+	names := Names(d)
+	switch {
+	case len(names) == 0:
+		return "", refusal.New("the result has no estimates yet")
+	case name != "" && !slices.Contains(names, name):
+		return "", refusal.New("--estimate: the result has no %.40q; %s", name, refusal.Suggest(name, names))
+	}
+	return cmp.Or(name, names[0]), nil
+}
+
+// Names lists a result's estimates, the most telling first.
+func Names(d report.Document) (names []string) {
+	counts, binned := map[string]int{}, map[string]bool{}
+	for _, e := range d.Estimates {
+		if counts[e.Name]++; counts[e.Name] == 1 {
+			names, binned[e.Name] = append(names, e.Name), isBinned(e)
+		}
+	}
+	fitted, targets := map[string]bool{}, targetsOf(d.Estimator)
+	for _, slope := range d.Slopes {
+		fitted[slope.At.Get("of").GetText()] = true
+	}
+	merit := func(name string) (merit int) {
+		for _, has := range []bool{
+			name == estimate.Difference, binned[name] && len(d.Points) == 0, counts[name] > 1, fitted[name], slices.Contains(targets, name),
+		} {
+			if merit *= 2; has {
+				merit++
+			}
+		}
+		return merit
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return merit(b) - merit(a) })
+	return names
+}
+
+func targetsOf(estimator string) (targets []string) {
+	for _, e := range estimators.All() {
+		if strings.TrimPrefix(e.ID.Name, method.OnCube) == estimator {
+			targets = append(targets, e.Traits().Targets...)
+		}
+	}
+	return targets
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

@@ -1,0 +1,94 @@
+package figure
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/report"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+func lastName(path string) string { return path[strings.LastIndex(path, ".")+1:] }
+
+// spoken is a field's or an estimate's name as a paper would print it.
+func spoken(path string) string {
+	name := lastName(path)
+	return cmp.Or(map[string]string{
+		"rho": "ρ", "sigma": "σ", "kappa": "κ", "gamma": "γ", "beta": "β", "eta": "η", "epsilon": "ε", "dim": "dimension",
+		"sheppard": "Sheppard’s formula", "kruskal_katona": "Kruskal–Katona bound",
+	}[name], report.OneLine(strings.ReplaceAll(name, "_", " ")))
+}
+
+// setting describes a coordinate. A name speaks for itself.
+func setting(c *pb.Coordinate) string {
+	if _, isText := c.Value.(*pb.Coordinate_Text); isText {
+		return report.OneLine(c.GetText())
+	}
+	return spoken(c.Name) + " = " + valueText(c)
+}
+
+func valueText(c *pb.Coordinate) string {
+	if _, isText := c.Value.(*pb.Coordinate_Text); isText {
+		return report.OneLine(c.GetText())
+	}
+	return minus(estimate.Text(c))
+}
+
+func describe(row report.Estimate, fields []*field) string {
+	var at []*pb.Coordinate
+	for _, leader := range fields {
+		for _, f := range leader.withLinked() {
+			at = append(at, f.of(row))
+		}
+	}
+	return settings(at)
+}
+
+// settings describes coordinates. An estimate at a swept ρ names that ρ again, which is left out.
+func settings(at []*pb.Coordinate) string {
+	var parts []string
+	for _, c := range at {
+		if part := setting(c); part != "" && !slices.Contains(parts, part) {
+			parts = append(parts, part)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (f *field) label() string {
+	var others []string
+	for _, other := range f.linked {
+		if spoken(other.name) != spoken(f.name) {
+			others = append(others, spoken(other.name))
+		}
+	}
+	if len(others) == 0 {
+		return spoken(f.name)
+	}
+	return spoken(f.name) + " (with " + strings.Join(others, ", ") + " in step)"
+}
+
+func minus(number string) string { return strings.ReplaceAll(number, "-", "−") }
+
+func withError(e report.Estimate) string {
+	value, stdError := float64(e.Value), float64(e.StdError)
+	if !(stdError > 0 && finite(stdError)) {
+		return minus(report.Rounded(value, 0))
+	}
+	return minus(report.Rounded(value, stdError) + " ± " + report.Rounded(stdError, stdError))
+}
+
+// references lists what an estimate is to be read against, in its own units: a closed form, or a theorem's bound.
+func references(e report.Estimate) (found report.Coordinates) {
+	if e.Exact != nil {
+		found = append(found, estimate.Number("exact", float64(*e.Exact)))
+	}
+	for _, c := range e.Beside {
+		if strings.HasSuffix(c.Name, "_bound") || slices.Contains([]string{"theorem_at_least", "sheppard", "kruskal_katona"}, c.Name) {
+			found = append(found, c)
+		}
+	}
+	return found
+}
