@@ -31,13 +31,15 @@ func plotVerb(a *app) *cobra.Command {
 	convergence := flags.Bool("convergence", false, "draw the error against the samples")
 	flags.StringVar(&o.Estimate, "estimate", "", "the `name` of the estimate to draw")
 	flags.StringVar(&o.X, "x", "", "the `field` to draw it against")
+	flags.StringArrayVar(&o.Where, "where", nil, "draw only the estimates at `NAME=VALUE`; may be repeated")
 	flags.Var(&xScale, "x-scale", "the spacing of the x axis")
 	flags.Var(&yScale, "y-scale", "the spacing of the y axis, or of a heat map's colours")
 	title := flags.String("title", "", "the `text` above the figure (default: the job's name)")
-	width, height := flags.Float64("width", figure.DefaultWidth, "in `inches`"), flags.Float64("height", figure.DefaultHeight, "in `inches`")
+	width, height := flags.Float64("width", figure.DefaultWidth, "in `inches`"), flags.Float64("height", 0, "in `inches` (default: what suits the figure)")
 	a.placeFlags(c)
 	_ = c.MarkFlagRequired("out")
 	c.MarkFlagsMutuallyExclusive("convergence", "x")
+	c.MarkFlagsMutuallyExclusive("convergence", "where")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		page, err := figurePage(*path, *width, *height)
 		if err != nil {
@@ -112,7 +114,7 @@ type plotFlag struct {
 
 func (p *plotFlag) check() (err error) {
 	if p.path != "" {
-		p.page, err = figurePage(p.path, figure.DefaultWidth, figure.DefaultHeight)
+		p.page, err = figurePage(p.path, figure.DefaultWidth, 0)
 	}
 	return err
 }

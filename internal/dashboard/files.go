@@ -22,7 +22,7 @@ func attach(w http.ResponseWriter, r *http.Request, extension string) {
 func serveFigure(w http.ResponseWriter, r *http.Request, place places.Place) error {
 	query := r.URL.Query()
 	width, _ := strconv.ParseFloat(query.Get("width"), 64)
-	page, err := figure.NewPage("figure."+r.PathValue("format"), cmp.Or(width, figure.DefaultWidth), figure.DefaultHeight)
+	page, err := figure.NewPage("figure."+r.PathValue("format"), cmp.Or(width, figure.DefaultWidth), 0)
 	if err != nil {
 		return err
 	}

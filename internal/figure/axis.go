@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/plot"
 
 	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/report"
 )
 
 // axis maps values to the range 0 to 1. Working there keeps 1e-300 as easy to draw as 1.
@@ -65,8 +66,9 @@ func (s Scale) isLog(suits bool, values []float64) (bool, error) {
 }
 
 // spansDecades tells whether a linear axis would crush the smaller values.
-func spansDecades(values []float64) bool {
-	return slices.Min(values) > 0 && slices.Max(values) > 50*slices.Min(values)
+func spansDecades(rows []report.Estimate) bool {
+	all := values(rows)
+	return slices.Max(all) > 50*slices.Min(all) && !slices.ContainsFunc(rows, func(e report.Estimate) bool { return !(min(e.Low, e.Value) > 0) })
 }
 
 // isGeometric tells whether increasing values are more evenly spaced on a log axis.
@@ -135,7 +137,7 @@ func (a axis) decades(about float64) (ticks []plot.Tick) {
 			case tick.Value < 0 || tick.Value > 1:
 				continue
 			case digit > 1 && (3*span > about+1 && span > 1.9 || digit != 2 && digit != 5):
-			case a.low > -3.5 && a.high < 4.5:
+			case a.low > -3.5 && a.high < 4.5 || exponent == 0:
 				tick.Label = strconv.FormatFloat(digit*math.Pow(10, exponent), 'f', int(max(0, -exponent)), 64)
 			default:
 				tick.Label = strings.TrimPrefix(timesTen(fmt.Sprint(digit), int(exponent)), "1×")

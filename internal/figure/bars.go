@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -22,6 +23,7 @@ func (f *Figure) heights(t *table, label string, o Options) error {
 	if f.y = newAxis(label, log, all); !log && slices.Min(values(t.rows)) >= 0 && slices.Max(all) > 0 {
 		f.y.low = max(f.y.low, slices.Min(all))
 	}
+	f.y.high += margin * (f.y.high - f.y.low) // for the figures above the bars
 	return err
 }
 
@@ -48,15 +50,20 @@ func (f *Figure) bars(t *table, x *field, o Options) error {
 		}
 		f.whiskers(rows, style{colour: ink}, centre)
 	}
+	f.keyIntervals(rows, f.y, whisker{})
 	f.referenceMarks(rows, func(e report.Estimate, y float64) plotter.XY { return f.at(centre(e), y) })
+	for _, e := range rows {
+		if top := f.at(centre(e), max(0, upper(e))); len(rows) <= maxFigured && top.Y <= 1 {
+			add(f, note{at: top, text: brief(e), colour: ink, align: draw.XCenter, rise: 10, room: 1 / (f.x.high - f.x.low)})
+		}
+	}
 	return err
 }
 
 func (f *Figure) whiskers(rows []report.Estimate, look style, centre func(report.Estimate) float64) {
 	for _, e := range rows {
-		if e.Low != e.High {
-			f.line(look.solid(), 1, f.at(centre(e), float64(e.Low)), f.at(centre(e), upper(e)))
-			f.key(f.interval, whisker{})
+		if low, high := f.at(centre(e), float64(e.Low)), f.at(centre(e), upper(e)); high.Y-low.Y > 0.004 {
+			f.line(look.solid(), 1, low, high)
 		}
 	}
 }
@@ -94,6 +101,7 @@ func (f *Figure) histogram(t *table, o Options) error {
 		outline = append(outline, f.at(edge(s.rows[len(s.rows)-1], "to"), 0))
 		f.key(cmp.Or(s.label, "estimate"), f.fill(styles[i].tint(barAlpha/uint8(len(all))), outline...), f.line(styles[i], 1.1, outline...))
 	}
+	f.keyIntervals(t.rows, f.y, whisker{})
 	for i, s := range all {
 		within := func(e report.Estimate) float64 {
 			return edge(e, "from") + (edge(e, "to")-edge(e, "from"))*float64(i+1)/float64(len(all)+1)
@@ -121,10 +129,14 @@ func (f *Figure) intervals(t *table, o Options) error {
 	for _, s := range slices.Backward(job.Spread(all, maxIntervals)) {
 		rows, names = append(rows, s.rows[0]), append(names, s.label)
 	}
-	log, err := o.XScale.isLog(spansDecades(values(rows)) && len(rows) > 2, values(rows))
+	f.inches = min(max(1.3+0.4*float64(len(rows)), leastInches), usualHeight+1)
+	log, err := o.XScale.isLog(spansDecades(rows) && len(rows) > 2, values(rows))
 	f.x, f.y = newAxis(t.quantity(), log, t.extent(rows)), namedAxis("", names, maxIntervals)
 	if len(t.fields) == 1 && !t.fields[0].numeric {
 		f.y.label = t.fields[0].label()
+		for i := range f.y.named {
+			f.y.named[i].Label = strings.TrimPrefix(names[i], f.y.label+" = ")
+		}
 	}
 	if f.x.low < 0 && f.x.high > 0 && !log {
 		f.line(style{colour: grey}, 0.5, plotter.XY{X: f.x.place(0), Y: 0}, plotter.XY{X: f.x.place(0), Y: 1})
@@ -137,7 +149,7 @@ func (f *Figure) intervals(t *table, o Options) error {
 		}
 		f.key(label, f.marks(styles[0], 3, value))
 		if e.Low != e.High {
-			f.key(f.interval, f.line(styles[0], 1.5, at(e, float64(e.Low)), at(e, upper(e))))
+			f.keyIntervals(rows, f.x, f.line(styles[0], 1.5, at(e, float64(e.Low)), at(e, upper(e))))
 		}
 		f.referenceMarks(rows[i:i+1], at)
 		if len(rows) <= maxFigured {

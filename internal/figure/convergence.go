@@ -21,7 +21,7 @@ const maxTraces = 5
 
 // Convergence returns the figure of error against samples, given a result and its exported record.
 func Convergence(ctx context.Context, d report.Document, archive []byte, o Options) (*Figure, error) {
-	name, err := Choose(d, o.Estimate)
+	name, err := choose(d, o.Estimate)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/plot"
@@ -21,34 +22,36 @@ import (
 const maxMarkers = 40
 
 func (f *Figure) curves(t *table, x *field, o Options) error {
-	all := f.atMostStyles(t.split(x))
-	var rows []report.Estimate
-	slopes, straight := make([]*report.Estimate, len(all)), true
-	for i, s := range all {
-		rows, slopes[i] = append(rows, s.rows...), t.slopeOf(s, x)
-		straight = straight && isStraight(s, slopes[i])
+	all, xs := t.split(x), x.numbers()
+	geometric := isGeometric(xs) && !x.counts()
+	if geometric && o.XScale != Linear && o.YScale != Linear {
+		all = f.withoutNoise(t, all, x)
 	}
-	xs, ys := x.numbers(), values(rows)
-	logX, errX := o.XScale.isLog(isGeometric(xs) && !x.counts(), xs)
-	logY, errY := o.YScale.isLog(spansDecades(ys) || logX && straight, ys)
+	all = f.atMostStyles(all)
+	var rows []report.Estimate
+	straight := true
+	for _, s := range all {
+		rows, straight = append(rows, s.rows...), straight && isStraight(s, t.slopeOf(s, x))
+	}
+	logX, errX := o.XScale.isLog(geometric && (straight || xs[len(xs)-1] >= 8*xs[0]), xs)
+	logY, errY := o.YScale.isLog(spansDecades(rows) || logX && straight, values(rows))
 	f.x, f.y = newAxis(x.label(), logX, xs), newAxis(t.quantity(), logY, t.extent(rows))
 	f.x.whole = !slices.ContainsFunc(xs, func(x float64) bool { return x != math.Trunc(x) })
 	if f.y.low < 0 && f.y.high > 0 && !logY {
 		f.line(style{colour: grey}, 0.5, plotter.XY{X: 0, Y: f.y.place(0)}, plotter.XY{X: 1, Y: f.y.place(0)})
 	}
 	for i, s := range all {
-		if s.label = cmp.Or(s.label, "estimate"); !logX || !logY {
-			slopes[i] = nil
+		slope := t.slopeOf(s, x)
+		if !logX || !logY || !isStraight(s, slope) && o.YScale != Log {
+			slope = nil
 		}
-		f.curve(s, x, styles[i], slopes[i])
+		f.curve(s, x, styles[i], slope)
 	}
 	band := style{colour: grey}
 	if len(all) == 1 {
 		band = styles[0]
 	}
-	if slices.ContainsFunc(rows, func(e report.Estimate) bool { return e.Low < e.High }) {
-		f.key(f.interval, &plotter.Polygon{Color: band.tint(bandAlpha)})
-	}
+	f.keyIntervals(rows, f.y, &plotter.Polygon{Color: band.tint(bandAlpha)})
 	for _, s := range all {
 		for name, points := range referencePoints(s.rows, func(e report.Estimate, y float64) plotter.XY { return f.at(x.of(e).GetNumber(), y) }) {
 			if len(points) > 1 {
@@ -62,6 +65,27 @@ func (f *Figure) curves(t *table, x *field, o Options) error {
 }
 
 const bandAlpha = 0x40
+
+// withoutNoise leaves out the series that cannot be told from 0, if they alone keep power laws off log axes.
+func (f *Figure) withoutNoise(t *table, all []*series, x *field) []*series {
+	var kept []*series
+	var left []string
+	for _, s := range all {
+		switch {
+		case isStraight(s, t.slopeOf(s, x)):
+			kept = append(kept, s)
+		case slices.ContainsFunc(s.rows, func(e report.Estimate) bool { return e.Low <= 0 && e.High >= 0 }):
+			left = append(left, s.label)
+		default:
+			return all
+		}
+	}
+	if len(kept) == 0 || len(left) == 0 {
+		return all
+	}
+	f.remark("left out, as an interval holds 0: " + strings.Join(left, "; "))
+	return kept
+}
 
 func (f *Figure) atMostStyles(all []*series) []*series {
 	if len(all) > len(styles) {
@@ -82,9 +106,10 @@ func (f *Figure) curve(s *series, x *field, look style, slope *report.Estimate) 
 	slices.Reverse(highs)
 	f.fill(look.tint(bandAlpha), append(lows, highs...)...)
 	var thumbs []plot.Thumbnailer
+	label := cmp.Or(s.label, "estimate")
 	switch {
 	case slope != nil:
-		s.label += ", fitted slope " + withError(*slope)
+		label += ", fitted slope " + withError(*slope)
 		thumbs = append(thumbs, f.line(look, 1.1, f.fitted(points, float64(slope.Value))...))
 	case len(points) > maxMarkers || slices.ContainsFunc(s.rows, func(e report.Estimate) bool { return e.Exact == nil }):
 		thumbs = append(thumbs, f.line(look, 1.1, points...))
@@ -92,7 +117,7 @@ func (f *Figure) curve(s *series, x *field, look style, slope *report.Estimate) 
 	if len(points) <= maxMarkers {
 		thumbs = append(thumbs, f.marks(look, 2.8, points...))
 	}
-	f.legend = append(f.legend, entry{s.label, thumbs})
+	f.legend = append(f.legend, entry{label, thumbs})
 }
 
 // fitted is the line of a slope through the centre of some points, where a least-squares line passes.

@@ -8,11 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mehler-mc/mehler/internal/arrays"
 	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/report"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
 // Scale is how an axis is spaced.
@@ -30,17 +32,22 @@ type Options struct {
 	// Estimate names what to draw, and X the field to draw it against.
 	Estimate, X    string
 	XScale, YScale Scale
+	// Where keeps only the estimates at some coordinates, each as NAME=VALUE.
+	Where []string
 }
 
 // Of returns the figure of a result.
 func Of(d report.Document, o Options) (*Figure, error) {
-	name, err := Choose(d, o.Estimate)
+	name, err := choose(d, o.Estimate)
 	if err != nil {
 		return nil, err
 	}
 	f := newFigure(d)
 	if o.X == "" && name == Names(d)[0] && f.scatter(d) {
 		return f, nil
+	}
+	if d.Estimates, err = selected(d.Estimates, name, o.Where); err != nil {
+		return nil, err
 	}
 	t := newTable(d, name)
 	x, err := t.abscissa(o.X)
@@ -64,7 +71,7 @@ func Of(d report.Document, o Options) (*Figure, error) {
 }
 
 func newFigure(d report.Document) *Figure {
-	f := &Figure{Title: d.Name, interval: fmt.Sprintf("%.10g%% interval", 100*d.Confidence)}
+	f := &Figure{Title: d.Name, inches: usualHeight, interval: fmt.Sprintf("%.10g%% interval", 100*d.Confidence)}
 	if d.State != "done" && d.State != "" {
 		f.remark(d.State + ": estimates so far")
 	}
@@ -74,8 +81,23 @@ func newFigure(d report.Document) *Figure {
 	return f
 }
 
-// Choose checks the name of an estimate. For no name it returns the most telling one.
-func Choose(d report.Document, name string) (string, error) {
+func selected(estimates []report.Estimate, name string, where []string) ([]report.Estimate, error) {
+	for _, condition := range where {
+		field, value, _ := strings.Cut(condition, "=")
+		x, err := arrays.Number(value)
+		holds := func(c *pb.Coordinate) bool {
+			return (c.Name == field || lastName(c.Name) == field) && (estimate.Text(c) == value || err == nil && c.GetText() == "" && c.GetNumber() == x)
+		}
+		estimates = slices.DeleteFunc(slices.Clone(estimates), func(e report.Estimate) bool { return e.Name != name || !slices.ContainsFunc(e.At, holds) })
+		if len(estimates) == 0 {
+			return nil, refusal.New("--where: no %s is at %.40q; write NAME=VALUE, as the result's table shows them", name, condition)
+		}
+	}
+	return estimates, nil
+}
+
+// choose checks the name of an estimate. For no name it returns the most telling one.
+func choose(d report.Document, name string) (string, error) {
 	names := Names(d)
 	switch {
 	case len(names) == 0:

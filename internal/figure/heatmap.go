@@ -3,13 +3,10 @@ package figure
 import (
 	"fmt"
 	"image/color"
-	"math"
 
 	"gonum.org/v1/plot/palette/moreland"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg/draw"
-
-	"github.com/mehler-mc/mehler/internal/report"
 )
 
 const (
@@ -22,7 +19,7 @@ func (f *Figure) heatMap(t *table, o Options) error {
 	across, up := t.fields[1], t.fields[0]
 	f.x, f.y = across.cells(10), up.cells(16)
 	zs := values(t.rows)
-	log, errScale := o.YScale.isLog(spansDecades(zs), zs)
+	log, errScale := o.YScale.isLog(spansDecades(t.rows), zs)
 	bar := &Figure{x: namedAxis("", []string{""}, 1), y: newAxis(t.quantity(), log, zs)}
 	// Lightness rises steadily along these, so the map reads in greyscale.
 	colours, err := moreland.NewLuminance([]color.Color{
@@ -46,7 +43,7 @@ func (f *Figure) heatMap(t *table, o Options) error {
 		x, y, share := float64(across.index(e)), float64(up.index(e)), bar.y.place(float64(e.Value))
 		paint(f, share, f.at(x-0.5, y-0.5), f.at(x+0.5, y+0.5))
 		if len(up.values) <= maxFiguredRows {
-			figure := note{at: f.at(x, y), text: cellText(e), colour: color.White, align: draw.XCenter, room: 0.95 / float64(len(across.values))}
+			figure := note{at: f.at(x, y), text: brief(e), colour: color.White, align: draw.XCenter, room: 0.95 / float64(len(across.values))}
 			if share > 0.5 {
 				figure.colour = ink
 			}
@@ -73,10 +70,4 @@ func (f *field) cells(mostLabels int) axis {
 		names[i] = valueText(c)
 	}
 	return namedAxis(f.label(), names, mostLabels)
-}
-
-// cellText has at most three digits, and none beyond the error's first.
-func cellText(e report.Estimate) string {
-	value := float64(e.Value)
-	return minus(report.Rounded(value, max(10*float64(e.StdError), math.Abs(value)/10)))
 }

@@ -2,7 +2,9 @@ package figure
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mehler-mc/mehler/internal/estimate"
@@ -15,6 +17,9 @@ func lastName(path string) string { return path[strings.LastIndex(path, ".")+1:]
 // spoken is a field's or an estimate's name as a paper would print it.
 func spoken(path string) string {
 	name := lastName(path)
+	if parts := strings.Split(path, "."); len(parts) > 2 { // set.box.lower is "box lower"
+		name = parts[len(parts)-2] + " " + name
+	}
 	return cmp.Or(map[string]string{
 		"rho": "ρ", "sigma": "σ", "kappa": "κ", "gamma": "γ", "beta": "β", "eta": "η", "epsilon": "ε", "dim": "dimension",
 		"sheppard": "Sheppard’s formula", "kruskal_katona": "Kruskal–Katona bound",
@@ -78,6 +83,19 @@ func withError(e report.Estimate) string {
 		return minus(report.Rounded(value, 0))
 	}
 	return minus(report.Rounded(value, stdError) + " ± " + report.Rounded(stdError, stdError))
+}
+
+// brief has at most three digits, and none beyond the error's first. A value within that digit of 0 is 0.
+func brief(e report.Estimate) string {
+	value, stdError := float64(e.Value), float64(e.StdError)
+	if !finite(stdError) {
+		stdError = 0
+	}
+	text := report.Rounded(value, max(10*stdError, math.Abs(value)/10))
+	if shown, _ := strconv.ParseFloat(text, 64); shown == 0 || math.Abs(value) < stdError/10 {
+		return "0"
+	}
+	return minus(text)
 }
 
 // references lists what an estimate is to be read against, in its own units: a closed form, or a theorem's bound.

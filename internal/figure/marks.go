@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/mehler-mc/mehler/internal/report"
 )
 
 // Figure is a chart that is ready to render.
@@ -21,6 +23,8 @@ type Figure struct {
 	colours *Figure
 	// square makes the two axes equally long.
 	square bool
+	// inches is the height that suits it.
+	inches float64
 	// interval names the confidence level.
 	interval string
 }
@@ -116,6 +120,19 @@ func (n note) Plot(c draw.Canvas, _ *plot.Plot) {
 func (f *Figure) key(text string, thumbs ...plot.Thumbnailer) {
 	if !slices.ContainsFunc(f.legend, func(e entry) bool { return e.text == text }) {
 		f.legend = append(f.legend, entry{text, thumbs})
+	}
+}
+
+// keyIntervals explains the picture of the rows' intervals, or why they cannot be seen along an axis.
+func (f *Figure) keyIntervals(rows []report.Estimate, along axis, thumb plot.Thumbnailer) {
+	widest := 0.0
+	for _, e := range rows {
+		widest = max(widest, along.place(upper(e))-along.place(float64(e.Low)))
+	}
+	if widest > 0.012 {
+		f.key(f.interval, thumb)
+	} else if widest > 0 {
+		f.remark(f.interval + "s too narrow to see")
 	}
 }
 

@@ -2,6 +2,7 @@ package figure
 
 import (
 	"bytes"
+	"cmp"
 	"image/color"
 	"path/filepath"
 	"slices"
@@ -19,7 +20,7 @@ import (
 	"github.com/mehler-mc/mehler/internal/report"
 )
 
-// Page is a figure's format and its size in inches.
+// Page is a figure's format and its size in inches. With no height, the figure chooses.
 type Page struct {
 	Format        string
 	Width, Height float64
@@ -27,10 +28,10 @@ type Page struct {
 
 // The default size fits the text of a one-column paper.
 const (
-	DefaultWidth  = 6
-	DefaultHeight = 4
+	DefaultWidth = 6
+	usualHeight  = 4
 
-	leastInches, mostInches = 2.5, 20
+	leastInches, mostInches = 2, 20
 	dotsPerInch             = 300
 )
 
@@ -40,15 +41,15 @@ func NewPage(path string, width, height float64) (Page, error) {
 	switch {
 	case !slices.Contains([]string{"svg", "png", "pdf"}, p.Format):
 		return p, refusal.New("%s: a figure's name ends in .svg, .png or .pdf", path)
-	case !(min(width, height) >= leastInches && max(width, height) <= mostInches):
-		return p, refusal.New("a figure's width and height are from %v to %v inches, not %v and %v", leastInches, mostInches, width, height)
+	case !(min(width, cmp.Or(height, width)) >= leastInches && max(width, height) <= mostInches):
+		return p, refusal.New("a figure's width and height are from %v to %v inches", leastInches, mostInches)
 	}
 	return p, nil
 }
 
 // Render returns the content of the figure's file.
 func (f *Figure) Render(p Page) ([]byte, error) {
-	width, height := vg.Length(p.Width)*vg.Inch, vg.Length(p.Height)*vg.Inch
+	width, height := vg.Length(p.Width)*vg.Inch, vg.Length(cmp.Or(p.Height, f.inches))*vg.Inch
 	var canvas vg.CanvasWriterTo
 	switch p.Format {
 	case "png":
@@ -115,6 +116,9 @@ func (f *Figure) plot(c draw.Canvas) *plot.Plot {
 	}
 	dress(&p.X, f.x.label, across, size.X)
 	dress(&p.Y, f.y.label, cut(up, 0.4*size.X), size.Y)
+	if len(up) == 1 && up[0].Label == "" {
+		p.HideY()
+	}
 	return p
 }
 
