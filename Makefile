@@ -63,3 +63,4 @@ lint: tools
 		{ echo 'Generated code was out of date; commit what make generate wrote.'; exit 1; }
 
 -include deploy/deploy.mk
+-include scripts/figures.mk

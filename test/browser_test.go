@@ -70,7 +70,7 @@ func TestBrowserFollowsAJobThroughPauseAndRestart(t *testing.T) {
 	coordinator := b.Coordinator()
 	const name, workerName = `<img src=x onerror=alert(1)>&amp;`, "<i>node</i>"
 	b.Worker("--name", workerName)
-	_, address := dashboard(b)
+	_, address := dashboard(b, "--timeout", "1s")
 	page := openTab(b, address)
 	page.until(textOf("#unlisted") + ".startsWith('No jobs yet')")
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -124,9 +125,14 @@ func (p *plotFlag) draw(j *job.Job, result *pb.Result) error {
 	if p.path == "" || len(d.Estimates) == 0 {
 		return nil
 	}
+	// The estimates that a job's stop names are what its author cares about.
 	var o figure.Options
-	if named := j.Goal.Stop.Estimates; len(named) > 0 && !slices.Equal(named, j.Estimator.Traits().Targets) && slices.Contains(figure.Names(d), named[0]) {
-		o.Estimate = named[0]
+	if named := j.Goal.Stop.Estimates; !slices.Equal(named, slices.Sorted(slices.Values(j.Estimator.Traits().Targets))) {
+		for _, name := range figure.Names(d) {
+			if slices.Contains(named, name) {
+				o.Estimate = cmp.Or(o.Estimate, name)
+			}
+		}
 	}
 	f, err := figure.Of(d, o)
 	if err != nil {

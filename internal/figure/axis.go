@@ -65,10 +65,11 @@ func (s Scale) isLog(suits bool, values []float64) (bool, error) {
 	return s == Log || s != Linear && suits, nil
 }
 
-// spansDecades tells whether a linear axis would crush the smaller values.
+// spansDecades tells whether a linear axis would crush most values, or hide the least, and a log axis can show every interval.
 func spansDecades(rows []report.Estimate) bool {
-	all := values(rows)
-	return slices.Max(all) > 50*slices.Min(all) && !slices.ContainsFunc(rows, func(e report.Estimate) bool { return !(min(e.Low, e.Value) > 0) })
+	all := slices.Sorted(slices.Values(values(rows)))
+	least, middle, most := all[0], all[len(all)/2], all[len(all)-1]
+	return (most > 50*least && most > 12*middle || most > 1e4*least) && !slices.ContainsFunc(rows, func(e report.Estimate) bool { return !(min(e.Low, e.Value) > 0) })
 }
 
 // isGeometric tells whether increasing values are more evenly spaced on a log axis.

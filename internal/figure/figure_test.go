@@ -7,6 +7,7 @@ import (
 	"image/png"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -28,12 +29,14 @@ func resultOf(t *testing.T, job string) report.Document {
 	return report.NewDocument(result)
 }
 
+var unplaced = regexp.MustCompile(`="[^"]*(NaN|Inf)`)
+
 // wordsOf returns a figure's text, one piece on a line. It fails unless the SVG is well formed.
 func wordsOf(t rapid.TB, f *Figure) string {
 	t.Helper()
 	svg, err := f.Render(Page{Format: "svg", Width: DefaultWidth})
-	if bytes.Contains(svg, []byte("NaN,")) || bytes.Contains(svg, []byte("Inf,")) {
-		t.Fatalf("%s", svg)
+	if unplaced.Match(svg) {
+		t.Fatalf("%s", unplaced.Find(svg))
 	}
 	var words []string
 	for decoder := xml.NewDecoder(bytes.NewReader(svg)); err == nil; {
@@ -65,7 +68,7 @@ func TestTheFigureSuitsTheResult(t *testing.T) {
 		{job: "noise_stability: {}, sweep: {dim: [2, 8, 32], noise_stability.rho: [0.3, 0.6, 0.9]}, " + cube, options: Options{X: "rho"}, words: []string{"dimension = 32"}},
 		{job: "noise_stability: {rho: [0.2, 0.8]}, sweep: {dim: [2, 3, 4]}, " + cube, options: Options{Where: []string{"dim=3.0"}}, words: []string{"stability (dimension = 3)"}},
 		{job: "dim: 2, sets: {a: {ball: {radius: 1}}, <b>: {cube: {half_width: 1}}}, baseline: a, measure: {}, stop: {samples: 1e4}", words: []string{"difference (<b>)"}},
-		{job: "dim: 1, set: {box: {lower: 1}}, measure: {}, sweep: {set.box.lower: [10, 50, 90]}", logX: true, words: []string{"log10 of measure", "−1500"}},
+		{job: "dim: 1, set: {box: {lower: 1}}, measure: {}, sweep: {set.box.lower: [10, 50, 90]}", words: []string{"log10 of measure", "−1600"}},
 	} {
 		f, err := Of(resultOf(t, "{"+c.job+"}"), c.options)
 		jobtest.Must(t, err)
