@@ -3,6 +3,7 @@ package figure
 import (
 	"bytes"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"image/png"
 	"io"
@@ -46,7 +47,7 @@ func wordsOf(t rapid.TB, f *Figure) string {
 			words = append(words, string(text))
 		}
 	}
-	if err != io.EOF {
+	if !errors.Is(err, io.EOF) {
 		t.Fatal(err)
 	}
 	return strings.Join(words, "\n")

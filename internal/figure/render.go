@@ -69,7 +69,7 @@ const gap = 6
 
 func (f *Figure) draw(c draw.Canvas) {
 	c.SetColor(color.White)
-	c.Fill(c.Rectangle.Path())
+	c.Fill(c.Path())
 	c = draw.Crop(c, gap, -2*gap, gap, -gap)
 	if f.Title != "" {
 		s := lettering(titleType)

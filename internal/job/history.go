@@ -103,7 +103,7 @@ func (s *Stage) traces(point []*pb.Coordinate, name string, most int) ([]Trace, 
 		for _, e := range findings.Estimates {
 			for i, trace := range traces {
 				if e.Name == name && slices.EqualFunc(e.At, trace.At[len(point):], sameValue) {
-					traces[i].Steps = append(trace.Steps, Step{rung.Blocks * s.Plan.SamplesPerBlock, e.Value, e.StdError()})
+					traces[i].Steps = append(traces[i].Steps, Step{rung.Blocks * s.Plan.SamplesPerBlock, e.Value, e.StdError()})
 				}
 			}
 		}
