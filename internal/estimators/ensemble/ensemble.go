@@ -5,6 +5,7 @@
 package ensemble
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -65,7 +66,8 @@ func (w wrapped) Plan(spec *pb.JobSpec, earlier []method.Stage) (*pb.Plan, error
 		return nil, err
 	}
 	for _, centre := range trial[0] {
-		e.Centres = append(e.Centres, &pb.Estimate{Name: centre.Name, At: centre.At, Value: centre.Value})
+		unit := cmp.Or(max(math.Abs(centre.Value), centre.StdError()), 1)
+		e.Centres = append(e.Centres, &pb.Estimate{Name: centre.Name, At: centre.At, Value: centre.Value, StdError: unit})
 	}
 	plan.Detail, err = proto.MarshalOptions{Deterministic: true}.Marshal(e)
 	return plan, err
@@ -108,7 +110,7 @@ func ensembleOf(plan *pb.Plan) (*pb.Ensemble, error) {
 	return e, proto.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(plan.Detail, e)
 }
 
-// The values that an instance yields for each estimate.
+// The values that an instance yields for each estimate, in the unit of its centre.
 const (
 	mean     = iota // of the two halves, less the centre
 	product         // of the two halves, each less the centre
@@ -144,8 +146,9 @@ func (w wrapped) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 		var values []float64
 		for i, centre := range e.Centres {
 			first, second := halves[0][i], halves[1][i]
-			a, b := first.Value-centre.Value, second.Value-centre.Value
-			values = append(values, (a+b)/2, a*b, math.Abs(first.Sampling*second.Sampling), first.Bias)
+			unit := centre.StdError
+			a, b := (first.Value-centre.Value)/unit, (second.Value-centre.Value)/unit
+			values = append(values, (a+b)/2, a*b, (first.Sampling/unit)*(second.Sampling/unit), first.Bias/unit)
 		}
 		block := layout(e).NewBlock(instance)
 		block.AddUnit(values)

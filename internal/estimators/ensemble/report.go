@@ -33,12 +33,12 @@ func (w wrapped) Reporter(spec *pb.JobSpec, earlier []method.Stage, plan *pb.Pla
 		for i, centre := range e.Centres {
 			first := valuesEach * i
 			means = append(means, estimate.Mean(estimate.Values{
-				Units: totals.Units(), Mean: centre.Value + totals.Mean(first+mean), Variance: totals.Variance(first + mean),
+				Units: totals.Units(), Mean: totals.Mean(first+mean), Variance: totals.Variance(first + mean),
 				// Where no instance shows a hit, the method's own error still speaks.
 				Step: math.Sqrt(totals.Mean(first + variance)), Bias: totals.Mean(first + bias),
-			}).Named(centre.Name, centre.At...))
+			}).Affine(centre.StdError, centre.Value).Named(centre.Name, centre.At...))
 			at := slices.Concat([]*pb.Coordinate{estimate.Label("of", centre.Name)}, centre.At)
-			spreads = append(spreads, spreadOf(totals, i).Named(spread, at...))
+			spreads = append(spreads, spreadOf(totals, i).Affine(centre.StdError, 0).Named(spread, at...))
 		}
 		return method.Findings{Estimates: append(means, spreads...), Notes: notes}, nil
 	}, nil

@@ -70,6 +70,17 @@ func BenchmarkCost(b *testing.B) {
 		{"halfspace", `dim: 10 set {halfspace {threshold: 0.5}}`},
 		{"ball-10", `dim: 10 set {ball {measure: 0.5}}`},
 		{"ball-1e6", `dim: 1000000 set {ball {measure: 0.5}}`},
+		{"expr-l1-512", `dim: 512 set {expr: "sum(abs(x)) < 408.5"}`},
+		{"expr-sum-512", `dim: 512 set {expr: "sum(max(x, -x)) < 408.5"}`},
+		{"expr-range-512", `dim: 512 set {expr: "max(x) - min(x) < 6"}`},
+		{"expr-2", `dim: 2 set {expr: "x[1] * x[2] > 0.3"}`},
+		{"ellipse", `set {quadric {q {columns: 2 values: [1, 2]} c: 2}}`},
+		{"cube-and-ball", `dim: 1024 sets {key: "a" value {cube {measure: 0.5}}} sets {key: "b" value {ball {measure: 0.5}}}`},
+		{"slab-and-ball", `dim: 1000 sets {key: "a" value {slab {measure: 0.5}}} sets {key: "b" value {ball {measure: 0.5}}}`},
+		{"facets-3", `dim: 256 set {random_halfspaces {count: 3 threshold: 0.8}}`},
+		{"facets-1e5", `dim: 32 set {random_slabs {count: 100000 half_width: 3.9}}`},
+		{"slabs-256-rare", `dim: 256 set {random_slabs {count: 1024 half_width: 2.6}}`},
+		{"slabs-256-nearly-all", `dim: 256 set {random_slabs {count: 1024 half_width: 4.8}}`},
 		{"signs-4", `dim: 256 set {sign_product {count: 4}}`},
 	} {
 		b.Run(c.name, func(b *testing.B) {

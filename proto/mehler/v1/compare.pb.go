@@ -146,7 +146,7 @@ type Ensemble struct {
 	Spec  *JobSpec `protobuf:"bytes,1101,opt,name=spec,proto3" json:"spec,omitempty"`
 	// An instance is estimated twice, each time from this many of its own blocks.
 	HalfBlocks uint64 `protobuf:"varint,1102,opt,name=half_blocks,json=halfBlocks,proto3" json:"half_blocks,omitempty"`
-	// The estimates of a trial run. The tally holds differences from their values.
+	// The estimates of a trial run. The tally holds differences from their values, in the unit that std_error holds.
 	Centres       []*Estimate `protobuf:"bytes,1103,rep,name=centres,proto3" json:"centres,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
