@@ -12,6 +12,7 @@ type tileKernels struct {
 	broken       func(rows, lower, upper []float32, parity bool) (mask uint64)
 	addQuadratic func(sums, rows, squares, slopes []float32, shift float32)
 	clipLines    func(low, high, rows, lower, upper []float32)
+	hadamard     func(rows []float32, factors *[SumColumns]float32)
 	unite        func(dst, a, b []uint32, flip uint32)
 }
 
@@ -25,6 +26,7 @@ var portableTiles = tileKernels{
 	addQuadratic: addQuadraticGo,
 	clipLines:    clipLinesGo,
 	unite:        uniteGo,
+	hadamard:     hadamardGo,
 }
 
 var activeTiles = portableTiles

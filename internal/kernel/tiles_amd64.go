@@ -14,6 +14,7 @@ func init() {
 			addQuadratic: addQuadraticAVX2,
 			clipLines:    clipLinesAVX2,
 			unite:        uniteAVX2,
+			hadamard:     hadamardAVX2,
 		}
 	}
 }

@@ -30,3 +30,6 @@ func clipLinesAVX2(low []float32, high []float32, rows []float32, lower []float3
 
 //go:noescape
 func uniteAVX2(dst []uint32, a []uint32, b []uint32, flip uint32)
+
+//go:noescape
+func hadamardAVX2(rows []float32, factors *[64]float32)

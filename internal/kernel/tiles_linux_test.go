@@ -70,6 +70,11 @@ var tileTrials = map[string]func(k tileKernels, tr *trial){
 		k.unite(dst, tr.integers(len(dst), 1<<32), tr.integers(len(dst), 1<<32), -tr.Uint32N(2))
 		tr.keep(dst...)
 	},
+	"hadamard": func(k tileKernels, tr *trial) {
+		rows := tr.floats(SumColumns * tr.IntN(4))
+		k.hadamard(rows, (*[SumColumns]float32)(tr.floats(SumColumns)))
+		tr.keepFloats(rows)
+	},
 	"clipLines": func(k tileKernels, tr *trial) {
 		n, low, high := tr.IntN(4), tr.floats(SumColumns), tr.floats(SumColumns)
 		k.clipLines(low, high, tr.floats(n*SumColumns), tr.wild(n), tr.wild(n))

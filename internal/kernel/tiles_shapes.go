@@ -85,3 +85,28 @@ func uniteGo(dst, a, b []uint32, flip uint32) {
 		dst[i] = a[i] | (b[i] ^ flip)
 	}
 }
+
+// Count is the number of the arcs.
+func (a Arcs) Count() int { return len(a.length) }
+
+// Hadamard multiplies each row by the factors, entry by entry, and then by the Walsh–Hadamard matrix.
+// With factors of ±1/8 that is an orthogonal map.
+func Hadamard(rows []float32, factors *[SumColumns]float32) {
+	requireRows(rows)
+	activeTiles.hadamard(rows, factors)
+}
+
+func hadamardGo(rows []float32, factors *[SumColumns]float32) {
+	for ; len(rows) > 0; rows = rows[SumColumns:] {
+		for i, factor := range factors {
+			rows[i] = float32(rows[i] * factor)
+		}
+		for step := 1; step < SumColumns; step *= 2 {
+			for i := range SumColumns {
+				if i&step == 0 {
+					rows[i], rows[i+step] = rows[i]+rows[i+step], rows[i]-rows[i+step]
+				}
+			}
+		}
+	}
+}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/rng"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -36,16 +38,26 @@ type PaintCost struct {
 	CutterCost
 	// PartnerSeconds is what a vector costs for each other vector of its group, apart from their plane.
 	PartnerSeconds float64
+	// RemixSeconds is what a vector costs, apart from its planes, in each Remix. It is 0 if the scene cannot be remixed.
+	// RemixBytes is the memory that it then needs.
+	RemixSeconds float64
+	RemixBytes   uint64
 	// Masks is the number of masks that each grid needs.
 	Masks int
 }
 
 // CostOfPainting counts a Painter's operations. It returns false unless the scene has only facets and centred quadrics.
 func CostOfPainting(scene *pb.Scene) (cost PaintCost, ok bool) {
-	if f := loneFacets(scene); f != nil {
-		return PaintCost{CutterCost: CostOfCutting(f), Masks: 1 + len(Parts(scene.Shapes[0]))}, true
-	}
+	const rotateSeconds, maxRemixBytes = 0.17e-9, 8 << 20
 	labelling, err := CostOfLabelling(scene)
+	remixable := err == nil && !scene.Radial && labelling.TileBytes <= maxRemixBytes
+	if f := loneFacets(scene); f != nil {
+		cost = PaintCost{CutterCost: CostOfCutting(f), Masks: 1 + len(Parts(scene.Shapes[0]))}
+		if remixable {
+			cost.RemixSeconds, cost.RemixBytes = float64(f.Normals.Count)*(rotateSeconds+scanSeconds), labelling.TileBytes/TileWidth
+		}
+		return cost, true
+	}
 	if err != nil {
 		return cost, false
 	}
@@ -73,6 +85,9 @@ func CostOfPainting(scene *pb.Scene) (cost PaintCost, ok bool) {
 			}
 		})
 	}
+	if _, rows := layOut(scene); remixable {
+		cost.RemixSeconds = float64(rows)*rotateSeconds + cost.VectorSeconds - labelling.DrawSeconds
+	}
 	return cost, ok
 }
 
@@ -87,10 +102,10 @@ func centredQuadratic(shape *pb.Shape) *pb.Quadratic {
 	return nil
 }
 
-// NewPainter takes a scene that CostOfPainting accepts.
-func NewPainter(scene *pb.Scene, groupSize, groups int) *Painter {
+// NewPainter takes a scene that CostOfPainting accepts, and whether its canvases must be able to Remix.
+func NewPainter(scene *pb.Scene, groupSize, groups int, remix bool) *Painter {
 	p := &Painter{scene: scene, groupSize: groupSize, groups: groups, folded: SymmetricScene(scene)}
-	if f := loneFacets(scene); f != nil {
+	if f := loneFacets(scene); f != nil && !remix {
 		p.lone = NewCutter(f, groupSize, groups)
 	} else {
 		p.projections = NewLabeller(scene).projections
@@ -101,14 +116,16 @@ func NewPainter(scene *pb.Scene, groupSize, groups int) *Painter {
 // Canvas is one thread's use of a Painter.
 type Canvas struct {
 	*Painter
-	offsets [][kernel.Lanes]uint32
-	width   int
-	missing [][][]uint32
-	steps   []func()
+	offsets         [][kernel.Lanes]uint32
+	width           int
+	missing         [][][]uint32
+	steps           []func()
+	arcs, arcLength uint64
 
 	planes         *Planes
 	values, panels []float32 // as in a Tile, but wider
 	rest           []float32 // rows with the Gram matrix of the dropped dimensions
+	firstRead      int       // the first row of values that a shape reads
 	scanner        *kernel.Scanner
 	conics         *kernel.Conics
 	stream         *rng.Stream
@@ -122,7 +139,7 @@ func (p *Painter) NewCanvas(offsets [][kernel.Lanes]uint32) *Canvas {
 	} else {
 		_, rows := layOut(p.scene)
 		c.values, c.scanner = make([]float32, rows*c.width), kernel.NewScanner(p.groupSize, p.groups, tileRows(c.width))
-		c.steps = append(c.steps, c.drawVectors)
+		c.firstRead = rows
 	}
 	for _, shape := range p.scene.Shapes {
 		if shape.GetCells() != nil {
@@ -136,7 +153,27 @@ func (p *Painter) NewCanvas(offsets [][kernel.Lanes]uint32) *Canvas {
 
 // Draw paints fresh planes.
 func (c *Canvas) Draw(stream *rng.Stream) {
-	c.stream = stream
+	if c.stream = stream; c.lone == nil {
+		c.drawVectors()
+	}
+	c.paint()
+}
+
+// Remix paints other planes in the span of the last ones. A rotation among Gaussian vectors leaves them Gaussian and
+// independent, and rotating their projections costs far less than projecting them did.
+// The canvas must be TileWidth vectors wide, and the scene not radial.
+func (c *Canvas) Remix() {
+	var factors [TileWidth]float32
+	signs := c.stream.Uint64()
+	for i := range factors {
+		factors[i] = 0.125 - float32(signs>>i&1)/4
+	}
+	kernel.Hadamard(c.values[c.firstRead*c.width:], &factors)
+	c.paint()
+}
+
+func (c *Canvas) paint() {
+	c.arcs, c.arcLength = 0, 0
 	for _, step := range c.steps {
 		step()
 	}
@@ -145,6 +182,37 @@ func (c *Canvas) Draw(stream *rng.Stream) {
 // Missing returns the masks of the points that lack a label, which for a set must be Inside.
 // They go by vector of offsets, then by plane and then by lane, and they stay in place.
 func (c *Canvas) Missing(shape, label int) []uint32 { return c.missing[shape][label] }
+
+// Arcs returns the number of arcs in the last draw, and their total length in periods.
+func (c *Canvas) Arcs() (count, length float64) {
+	return float64(c.arcs), float64(c.arcLength) / kernel.Turn
+}
+
+// ExpectedArcs returns the means of what Canvas.Arcs returns, for each plane, and bounds on their biases.
+// It returns false unless the scene is one list of facets.
+func ExpectedArcs(scene *pb.Scene) (means, biases [2]float64, ok bool) {
+	f := loneFacets(scene)
+	if f == nil || Constant(shapeOf(f)) {
+		return means, biases, false
+	}
+	const ulp = 0x1p-23
+	for r, count := range runs(f) {
+		for _, t := range []float64{r.upper, -r.lower} {
+			if !finite(t) {
+				continue
+			}
+			// A curve's squared reach along a normal is chi-square with two degrees of freedom.
+			cuts, moved := count*math.Exp(-max(0, t)*max(0, t)/2), ulp*(1+math.Abs(t))
+			if mirrored(f) {
+				cuts /= 2
+			}
+			means[0], biases[0] = means[0]+cuts, biases[0]+cuts*max(0, t)*moved
+			means[1] += count * distuv.UnitNormal.Survival(t)
+			biases[1] += count*distuv.UnitNormal.Prob(t)*moved + 8*cuts/kernel.Turn
+		}
+	}
+	return means, biases, true
+}
 
 // NewMasks returns masks in which no point is marked.
 func (c *Canvas) NewMasks() []uint32 {
@@ -209,6 +277,7 @@ func (c *Canvas) outside(shape *pb.Shape) []uint32 {
 func (c *Canvas) mark(masks []uint32, shape *pb.Shape, blank bool) {
 	parity, size := shape.GetFacets().GetParity(), len(masks)/len(c.offsets)
 	paint := func(arcs kernel.Arcs) {
+		c.arcs, c.arcLength = c.arcs+uint64(arcs.Count()), c.arcLength+arcs.TotalLength()
 		for i := range c.offsets {
 			kernel.Paint(masks[i*size:], arcs, &c.offsets[i], parity)
 		}
@@ -230,8 +299,14 @@ func (c *Canvas) mark(masks []uint32, shape *pb.Shape, blank bool) {
 	}
 }
 
+func (c *Canvas) read(d *pb.Directions) []float32 {
+	first := firstRow(c.projections, d)
+	c.firstRead = min(c.firstRead, first)
+	return c.values[first*c.width:]
+}
+
 func (c *Canvas) cutFacets(f *pb.Facets, paint func(kernel.Arcs)) func() {
-	rows, cutter := c.values[firstRow(c.projections, f.Normals)*c.width:], &Cutter{count: int(f.Normals.Count), groupSize: c.groupSize, groups: c.groups}
+	rows, cutter := c.read(f.Normals), &Cutter{count: int(f.Normals.Count), groupSize: c.groupSize, groups: c.groups}
 	cutter.addSides(f, c.folded)
 	return func() {
 		for first := 0; first < cutter.count; first += tileRows(c.width) {
@@ -244,9 +319,10 @@ func (c *Canvas) cutQuadric(q *pb.Quadratic, paint func(kernel.Arcs)) func() {
 	if c.conics == nil {
 		c.conics = kernel.NewConics(c.groupSize, c.groups)
 	}
-	rows, squares := c.values[firstRow(c.projections, q.Directions)*c.width:], narrow(q.Squares)
+	rows, squares := c.read(q.Directions), narrow(q.Squares)
 	var radial, restRadial []float32
 	if q.Radial != 0 {
+		c.firstRead = 0
 		radial = slices.Repeat([]float32{float32(q.Radial)}, int(c.scene.Rank))
 		restRadial = slices.Repeat([]float32{float32(q.Radial)}, min(int(c.scene.Dim-c.scene.Rank), c.groupSize))
 	}

@@ -146,7 +146,7 @@ const bracketSigmas = 2.5
 // newBracket interpolates the setting as a polynomial in the measure.
 func newBracket(u sets.Unsized, settings []float64, counts []uint64) (bracket, error) {
 	b := bracket{Unsized: u, points: float64(counts[0])}
-	b.reach = bracketSigmas * math.Sqrt(u.Measure*(1-u.Measure)/b.points)
+	b.reach = float64(bracketSigmas * math.Sqrt(u.Measure*(1-u.Measure)/b.points))
 	inside := counts[1:]
 	for i := 1; i < len(inside); i++ {
 		if inside[i] <= inside[i-1] {

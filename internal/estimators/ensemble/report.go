@@ -33,7 +33,7 @@ func (w wrapped) Reporter(spec *pb.JobSpec, earlier []method.Stage, plan *pb.Pla
 		for i, centre := range e.Centres {
 			first := valuesEach * i
 			means = append(means, estimate.Mean(estimate.Values{
-				Units: totals.Units(), Mean: totals.Mean(first+mean), Variance: totals.Variance(first + mean),
+				Units: totals.Units(), Mean: totals.Mean(first + mean), Variance: totals.Variance(first + mean),
 				// Where no instance shows a hit, the method's own error still speaks.
 				Step: math.Sqrt(totals.Mean(first + variance)), Bias: totals.Mean(first + bias),
 			}).Affine(centre.StdError, centre.Value).Named(centre.Name, centre.At...))

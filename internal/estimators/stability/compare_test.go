@@ -141,3 +141,16 @@ func TestComparisonRefusals(t *testing.T) {
 	jobtest.Refuses(t, "set: {random_slabs: {count: 5, measure: 0.5, instances: 10}}"+rest, "instances", "measure")
 	jobtest.Refuses(t, "set: {random_slabs: {count: 5, half_width: 1, instances: 1}}"+rest, "set.random_slabs.instances")
 }
+
+// In a high rank a unit rotates its vectors several times, and the controls take out more of the variance.
+func TestRotatedPlanesKeepHonestErrors(t *testing.T) {
+	const text = "dim: 200\nset: {cube: {half_width: 2.9}}\nnoise_stability: {rho: 0.9}\nstop: {samples: 7000}"
+	expectCoverage(t, 100, text, boxStability(-2.9, 2.9, 200)(0.9), "stability")
+}
+
+// Where arcs seldom meet, the controls explain nearly everything, and what they leave is rare.
+func TestControlsKeepHonestErrors(t *testing.T) {
+	const rest = "\nnoise_stability: {rho: 0.5}\nstop: {samples: 2e4}"
+	expectCoverage(t, 100, "dim: 20\nset: {cube: {half_width: 3.6}}"+rest, boxStability(-3.6, 3.6, 20)(0.5), "stability")
+	expectCoverage(t, 100, "dim: 1\nset: {halfspace: {threshold: 2.5}}"+rest, normal.CDF(2.5), "measure")
+}

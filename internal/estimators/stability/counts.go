@@ -1,7 +1,10 @@
 package stability
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/rng"
 	"github.com/mehler-mc/mehler/internal/sets"
 	"github.com/mehler-mc/mehler/internal/tally"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -10,10 +13,10 @@ import (
 // maxOverlaps bounds the table of label pairs, over all correlations.
 const maxOverlaps = 4096
 
-// counts lays out a unit's values. They are whole numbers, so a block adds them and their squares exactly.
+// counts lays out a unit's values.
 //
 // Each shape has the pairs whose labels differ at each ρ, and then the first points that each cell misses.
-// After the comparison come the overlaps at each ρ.
+// After the comparison come the overlaps at each ρ, or else any controls.
 type counts struct {
 	estimate.Comparison
 	plan   *pb.StabilityPlan
@@ -45,7 +48,9 @@ func newCounts(detail *pb.StabilityPlan) counts {
 			}
 		}
 	}
-	c.layout.Values = c.overlap(len(c.overlaps), 0)
+	if c.layout.Values = c.overlap(len(c.overlaps), 0); detail.GetPlanes().GetControls() != nil {
+		c.addControls()
+	}
 	return c
 }
 
@@ -70,7 +75,29 @@ func (c counts) comparisons() int {
 	return calls + 2*len(c.overlaps)
 }
 
-// counter returns the function that writes the values of the pairs last drawn.
+func (c counts) rounds() int { return 1 + int(c.plan.GetPlanes().GetRemixes()) }
+
+// unit returns the function that draws one independent unit and writes its values.
+func (c counts) unit(p pairs) func(*rng.Stream, []float64) error {
+	count, more := c.counter(p), make([]float64, c.layout.Values)
+	return func(stream *rng.Stream, values []float64) error {
+		for round := range c.rounds() {
+			if err := p.draw(stream, round); err != nil {
+				return err
+			}
+			if round == 0 {
+				count(values)
+			} else {
+				count(more)
+				floats.Add(values, more)
+			}
+		}
+		c.Pair(values)
+		return nil
+	}
+}
+
+// counter returns the function that writes the values of the pairs last drawn, apart from the differences.
 func (c counts) counter(p pairs) func(values []float64) {
 	flips, seconds := make([]float64, c.angles), make([]float64, c.angles)
 	return func(values []float64) {
@@ -87,8 +114,12 @@ func (c counts) counter(p pairs) func(values []float64) {
 				}
 			}
 		}
-		c.Pair(values)
 		c.countOverlaps(p, values[c.Values():], flips, seconds)
+		if known := c.plan.GetPlanes().GetControls(); known != nil {
+			count, length := p.(*planes).canvas.Arcs()
+			rounds := float64(c.rounds())
+			values[len(values)-2], values[len(values)-1] = count-known[0].Mean/rounds, length-known[1].Mean/rounds
+		}
 	}
 }
 
@@ -107,7 +138,7 @@ func (c counts) addCells(p pairs, cells []cell, changes, missing, flips []float6
 
 // countOverlaps uses |A ∪ B| = (|A| + |B| + |A △ B|)/2 on the points that the cells miss.
 func (c counts) countOverlaps(p pairs, values, flips, seconds []float64) {
-	total, sized := float64(c.plan.PairsPerUnit), everywhere
+	total, sized := float64(c.plan.PairsPerUnit)/float64(c.rounds()), everywhere
 	for which, pair := range c.overlaps {
 		// Either point may be taken for the first, and this way round the second cell seldom changes.
 		if sized != pair[0] {

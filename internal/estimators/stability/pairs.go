@@ -14,9 +14,10 @@ type cell struct{ shape, label int }
 // everywhere holds every point.
 var everywhere = cell{shape: -1}
 
-// pairs are one unit's correlated pairs. Each first point has a second point at each ρ.
+// pairs are correlated pairs. Each first point has a second point at each ρ.
 type pairs interface {
-	draw(*rng.Stream) error
+	// draw takes the pairs of one of a unit's rounds, in order.
+	draw(stream *rng.Stream, round int) error
 	// compare counts, at each ρ, the pairs where either the first point is in the first cell or the second point is
 	// in the second, and not both. It returns the number of first points that the first cell misses.
 	compare(flips []float64, first, second cell) (missing float64)
@@ -58,7 +59,7 @@ func (t *bitTable) filledBy(fill func(*rng.Stream) error) pairs {
 	return t
 }
 
-func (t *bitTable) draw(stream *rng.Stream) error { return t.fill(stream) }
+func (t *bitTable) draw(stream *rng.Stream, _ int) error { return t.fill(stream) }
 
 func (t *bitTable) masks(c cell, point int) []uint64 {
 	all := t.blank

@@ -13,37 +13,76 @@ import (
 // maskSets is the number of vectors of masks that a plane needs: one lane for the first points, and one for each ρ.
 func maskSets(detail *pb.StabilityPlan) int { return len(detail.Angles)/kernel.Lanes + 1 }
 
-// designPlanes chooses the group size k. A vector costs its projections, and k−1 planes share it. The variance
-// for each vector falls like 1 + gain/(k−1), where the measured gain grows with the rank.
+// planeModel predicts the time and the variance for each vector that is drawn, with groups of k vectors that
+// serve for some rounds.
+type planeModel struct {
+	sets.PaintCost
+	planeSeconds float64
+	// The variance falls like (1 + gain/(k−1))/rounds, toward a floor that the vectors' span decides. Both are measured.
+	gain, floor float64
+}
+
+func (m planeModel) seconds(k, rounds int) float64 {
+	return m.VectorSeconds + float64(rounds-1)*m.RemixSeconds + float64(rounds*(k-1))/2*m.planeSeconds
+}
+
+func (m planeModel) timeToPrecision(k, rounds int) float64 {
+	return m.seconds(k, rounds) * ((1+m.gain/float64(k-1)-m.floor)/float64(rounds) + m.floor)
+}
+
+// choose keeps each grid's masks within the cache. A precision stop waits for a number of units, so rounds may not
+// make a unit much longer.
+func (m planeModel) choose(masks int) (size, rounds int) {
+	const maxMaskBytes, maxGrowth = 4 << 20, 2.5
+	size, rounds = kernel.Lanes, 1
+	for k := size; k <= 128 && (k == kernel.Lanes || k*k/2*masks*maskBytes <= maxMaskBytes); k *= 2 {
+		remixable := m.RemixSeconds > 0 && k <= sets.TileWidth
+		for r := 1; r == 1 || remixable && m.seconds(k, r) <= maxGrowth*m.seconds(k, 1); r++ {
+			if m.timeToPrecision(k, r) < m.timeToPrecision(size, rounds) {
+				size, rounds = k, r
+			}
+		}
+	}
+	return size, rounds
+}
+
+const maskBytes = 4 * kernel.Lanes
+
 func designPlanes(detail *pb.StabilityPlan, cost sets.PaintCost, comparisons int) design {
-	const paintSeconds, countSeconds, unitSeconds = 1.3e-9, 1.2e-9, 200e-9
-	const maxMaskBytes, maskBytes = 4 << 20, 4 * kernel.Lanes
+	const paintSeconds, countSeconds, roundSeconds = 1.3e-9, 1.2e-9, 200e-9
 	rank, grids := float64(detail.Scene.Rank), maskSets(detail)
 	if detail.Scene.Radial {
 		rank = max(rank, 8)
 	}
-	masks := grids * cost.Masks
-	planeSeconds := cost.PlaneSeconds + 2*cost.PartnerSeconds + float64(grids)*(cost.ArcsPerPlane*paintSeconds+float64(comparisons+cost.Masks-1)*countSeconds)
-	vectorSeconds := func(k int) float64 { return cost.VectorSeconds + float64(k-1)/2*planeSeconds }
-	timeToPrecision := func(k int) float64 { return vectorSeconds(k) * (1 + 13*rank/(rank+70)/float64(k-1)) }
-
-	size := kernel.Lanes
-	for size < 128 && 2*size*size*masks*maskBytes <= maxMaskBytes && timeToPrecision(2*size) < timeToPrecision(size) {
-		size *= 2
+	means, biases, controlled := sets.ExpectedArcs(detail.Scene)
+	m := planeModel{PaintCost: cost, gain: 13 * rank / (rank + 70), floor: min(1, 0.025+6/rank)}
+	if !controlled {
+		m.floor = min(1, m.floor+0.1)
 	}
+	m.planeSeconds = cost.PlaneSeconds + 2*cost.PartnerSeconds +
+		float64(grids)*(cost.ArcsPerPlane*paintSeconds+float64(comparisons+cost.Masks-1)*countSeconds)
+	size, rounds := m.choose(grids * cost.Masks)
 	groups := max(1, kernel.NormalBatch/size)
-	detail.Design = &pb.StabilityPlan_Planes{Planes: &pb.PlaneDesign{GroupSize: uint32(size), Groups: uint32(groups)}}
-
 	vectors, planes := uint64(size*groups), uint64(groups*size*(size-1)/2)
+
+	d, all := &pb.PlaneDesign{GroupSize: uint32(size), Groups: uint32(groups), Remixes: uint32(rounds - 1)}, float64(planes)*float64(rounds)
+	for i := 0; i < len(means) && controlled; i++ {
+		d.Controls = append(d.Controls, &pb.KnownMean{Mean: means[i] * all, Bias: biases[i] * all})
+	}
+	detail.Design = &pb.StabilityPlan_Planes{Planes: d}
+	if rounds > 1 {
+		cost.VectorBytes += cost.RemixBytes
+	}
 	return design{
 		vectors:     vectors,
-		pairs:       planes * kernel.GridPoints,
-		seconds:     unitSeconds + float64(vectors)*vectorSeconds(size),
+		pairs:       uint64(all) * kernel.GridPoints,
+		seconds:     float64(rounds)*roundSeconds + float64(vectors)*m.seconds(size, rounds),
 		sharedBytes: cost.SharedBytes,
-		threadBytes: 256<<10 + vectors*cost.VectorBytes + planes*uint64(masks+grids)*maskBytes,
+		threadBytes: 256<<10 + vectors*cost.VectorBytes + planes*uint64(grids*(cost.Masks+1))*maskBytes,
 		summary: []string{
 			fmt.Sprintf("coordinates that matter: %d; arcs cut from a plane: %.3g on average", detail.Scene.Rank, cost.ArcsPerPlane),
-			fmt.Sprintf("a unit has %d vectors in groups of %d: %d planes, with %d pairs on each", vectors, size, planes, kernel.GridPoints),
+			fmt.Sprintf("a unit has %d vectors in groups of %d, and %d rotations of them: %.0f planes, with %d pairs on each",
+				vectors, size, rounds-1, all, kernel.GridPoints),
 		},
 	}
 }
@@ -73,14 +112,18 @@ type planes struct {
 
 func preparePlanes(detail *pb.StabilityPlan) func() pairs {
 	offsets := gridOffsets(detail)
-	painter := sets.NewPainter(detail.Scene, int(detail.GetPlanes().GetGroupSize()), int(detail.GetPlanes().GetGroups()))
+	painter := sets.NewPainter(detail.Scene, int(detail.GetPlanes().GetGroupSize()), int(detail.GetPlanes().GetGroups()), detail.GetPlanes().GetRemixes() > 0)
 	return func() pairs {
 		return &planes{canvas: painter.NewCanvas(offsets), lanes: make([]uint32, len(offsets)*kernel.Lanes)}
 	}
 }
 
-func (p *planes) draw(stream *rng.Stream) error {
-	p.canvas.Draw(stream)
+func (p *planes) draw(stream *rng.Stream, round int) error {
+	if round == 0 {
+		p.canvas.Draw(stream)
+	} else {
+		p.canvas.Remix()
+	}
 	return nil
 }
 

@@ -63,14 +63,14 @@ func (r reporter) quantity(index int, name, difference string, scale, shift floa
 func (r reporter) atEachAngle(totals tally.Totals, name, difference string, scale, shift float64) []estimate.Estimate {
 	var own, differences []estimate.Estimate
 	for i, at := range r.at {
-		all := r.Report(totals, r.quantity(i, name, difference, scale, shift, at))
+		all := r.report(totals, r.quantity(i, name, difference, scale, shift, at))
 		own, differences = append(own, all[:len(r.cells)]...), append(differences, all[len(r.cells):]...)
 	}
 	return append(differences, own...)
 }
 
 func (r reporter) ofSets(totals tally.Totals) []estimate.Estimate {
-	measures := r.Report(totals, r.quantity(r.angles, measure, measureDifference, -1, 1))
+	measures := r.report(totals, r.quantity(r.angles, measure, measureDifference, -1, 1))
 	estimates := slices.Concat(r.atEachAngle(totals, stability, estimate.Difference, -2, 1), r.atEachAngle(totals, sensitivity, "", 1, 0), measures)
 	if !r.twoSets {
 		return estimates

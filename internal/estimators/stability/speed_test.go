@@ -81,6 +81,7 @@ func BenchmarkCost(b *testing.B) {
 		{"facets-1e5", `dim: 32 set {random_slabs {count: 100000 half_width: 3.9}}`},
 		{"slabs-256-rare", `dim: 256 set {random_slabs {count: 1024 half_width: 2.6}}`},
 		{"slabs-256-nearly-all", `dim: 256 set {random_slabs {count: 1024 half_width: 4.8}}`},
+		{"slabs-128", `dim: 128 set {random_slabs {count: 256 half_width: 3}}`},
 		{"signs-4", `dim: 256 set {sign_product {count: 4}}`},
 	} {
 		b.Run(c.name, func(b *testing.B) {

@@ -85,15 +85,13 @@ func (Method) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 	}
 	newPairs, counts, seed, units := prepare(detail), newCounts(detail), plan.Seed, detail.UnitsPerBlock
 	return func() method.Runner {
-		pairs, values := newPairs(), make([]float64, counts.layout.Values)
-		count := counts.counter(pairs)
+		draw, values := counts.unit(newPairs()), make([]float64, counts.layout.Values)
 		return func(index uint64) (*pb.Tally, error) {
 			stream, block := rng.New(seed, index), counts.layout.NewBlock(index)
 			for range units {
-				if err := pairs.draw(stream); err != nil {
+				if err := draw(stream, values); err != nil {
 					return nil, err
 				}
-				count(values)
 				block.AddUnit(values)
 			}
 			return block.Tally()

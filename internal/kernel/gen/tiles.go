@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	families["tiles"] = []func(){tileCombine, tileApply, tileFoldRows, tileChoose, tileSpread, tileBroken, tileAddQuadratic, tileClipLines, tileUnite}
+	families["tiles"] = []func(){tileCombine, tileApply, tileFoldRows, tileChoose, tileSpread, tileBroken, tileAddQuadratic, tileClipLines, tileUnite, tileHadamard}
 }
 
 // tileRun is how many vectors an elementwise kernel takes at a time.
@@ -232,5 +232,42 @@ func tileUnite() {
 	function("unite", "func(dst, a, b []uint32, flip uint32)")
 	dst, a, b, n, i, flip := base("dst"), base("a"), base("b"), length("dst"), counter(), vectors{broadcast("flip")}
 	loop("vector", i, n, numbers.Lanes, func() { flip.by(xor, at(b, i)).by(or, at(a, i)).store(at(dst, i)) })
+	finish()
+}
+
+func tileHadamard() {
+	function("hadamard", "func(rows []float32, factors *[SumColumns]float32)")
+	rows, n, i, factors := base("rows"), length("rows"), counter(), Mem{Base: scalar(Param("factors"))}
+	// Within a vector, each lane is added to its partner, or taken from it.
+	partners := []func(...Op){
+		func(o ...Op) { VPERMILPS(U8(0xb1), o[0], o[1]) },
+		func(o ...Op) { VPERMILPS(U8(0x4e), o[0], o[1]) },
+		func(o ...Op) { VPERM2F128(U8(1), o[0], o[0], o[1]) },
+	}
+	var signs vectors
+	for stage := range partners {
+		words := make([]uint32, numbers.Lanes)
+		for lane := range words {
+			words[lane] = math.Float32bits(1) | uint32(lane>>stage&1)<<31
+		}
+		signs = append(signs, load(table(fmt.Sprint("butterfly", stage), words...)))
+	}
+	loop("row", i, n, numbers.SumColumns, func() {
+		v := loadRun(at(rows, i), rowVectors).with(VMULPS, run(factors, rowVectors))
+		for stage, partner := range partners {
+			for j := range v {
+				v[j:j+1].mulAdd(signs[stage:], v[j:j+1].unary(partner))
+			}
+		}
+		for step := 1; step < len(v); step *= 2 {
+			for j := range v {
+				if j&step == 0 {
+					a, b := v[j:j+1], v[j+step:][:1]
+					v[j], v[j+step] = a.with(VADDPS, b)[0], a.with(VSUBPS, b)[0]
+				}
+			}
+		}
+		v.store(at(rows, i))
+	})
 	finish()
 }

@@ -389,9 +389,13 @@ func (x *PointDesign) GetTiles() uint32 {
 
 // A unit is some groups of Gaussian vectors, and every plane that two vectors of a group span.
 type PlaneDesign struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	GroupSize     uint32                 `protobuf:"varint,1,opt,name=group_size,json=groupSize,proto3" json:"group_size,omitempty"`
-	Groups        uint32                 `protobuf:"varint,2,opt,name=groups,proto3" json:"groups,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	GroupSize uint32                 `protobuf:"varint,1,opt,name=group_size,json=groupSize,proto3" json:"group_size,omitempty"`
+	Groups    uint32                 `protobuf:"varint,2,opt,name=groups,proto3" json:"groups,omitempty"`
+	// For a lone set of facets: the number of a unit's arcs, and their total length in periods.
+	Controls []*KnownMean `protobuf:"bytes,3,rep,name=controls,proto3" json:"controls,omitempty"`
+	// How often a unit rotates its vectors among themselves, and takes their planes again.
+	Remixes       uint32 `protobuf:"varint,4,opt,name=remixes,proto3" json:"remixes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -440,6 +444,73 @@ func (x *PlaneDesign) GetGroups() uint32 {
 	return 0
 }
 
+func (x *PlaneDesign) GetControls() []*KnownMean {
+	if x != nil {
+		return x.Controls
+	}
+	return nil
+}
+
+func (x *PlaneDesign) GetRemixes() uint32 {
+	if x != nil {
+		return x.Remixes
+	}
+	return 0
+}
+
+type KnownMean struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Mean  float64                `protobuf:"fixed64,1,opt,name=mean,proto3" json:"mean,omitempty"`
+	// A bound on the arithmetic's bias.
+	Bias          float64 `protobuf:"fixed64,2,opt,name=bias,proto3" json:"bias,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *KnownMean) Reset() {
+	*x = KnownMean{}
+	mi := &file_mehler_v1_stability_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *KnownMean) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*KnownMean) ProtoMessage() {}
+
+func (x *KnownMean) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_stability_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use KnownMean.ProtoReflect.Descriptor instead.
+func (*KnownMean) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_stability_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *KnownMean) GetMean() float64 {
+	if x != nil {
+		return x.Mean
+	}
+	return 0
+}
+
+func (x *KnownMean) GetBias() float64 {
+	if x != nil {
+		return x.Bias
+	}
+	return 0
+}
+
 // A unit cuts Gaussian pairs into chunks of coordinates and reassembles them in several rounds.
 type ChunkDesign struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -455,7 +526,7 @@ type ChunkDesign struct {
 
 func (x *ChunkDesign) Reset() {
 	*x = ChunkDesign{}
-	mi := &file_mehler_v1_stability_proto_msgTypes[6]
+	mi := &file_mehler_v1_stability_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -467,7 +538,7 @@ func (x *ChunkDesign) String() string {
 func (*ChunkDesign) ProtoMessage() {}
 
 func (x *ChunkDesign) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_stability_proto_msgTypes[6]
+	mi := &file_mehler_v1_stability_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -480,7 +551,7 @@ func (x *ChunkDesign) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChunkDesign.ProtoReflect.Descriptor instead.
 func (*ChunkDesign) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_stability_proto_rawDescGZIP(), []int{6}
+	return file_mehler_v1_stability_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ChunkDesign) GetChunks() uint32 {
@@ -539,11 +610,16 @@ const file_mehler_v1_stability_proto_rawDesc = "" +
 	"\x06_exact\"R\n" +
 	"\vPointDesign\x12-\n" +
 	"\x06points\x18\x01 \x03(\v2\x15.mehler.v1.CurvePointR\x06points\x12\x14\n" +
-	"\x05tiles\x18\x02 \x01(\rR\x05tiles\"D\n" +
+	"\x05tiles\x18\x02 \x01(\rR\x05tiles\"\x90\x01\n" +
 	"\vPlaneDesign\x12\x1d\n" +
 	"\n" +
 	"group_size\x18\x01 \x01(\rR\tgroupSize\x12\x16\n" +
-	"\x06groups\x18\x02 \x01(\rR\x06groups\"\x99\x01\n" +
+	"\x06groups\x18\x02 \x01(\rR\x06groups\x120\n" +
+	"\bcontrols\x18\x03 \x03(\v2\x14.mehler.v1.KnownMeanR\bcontrols\x12\x18\n" +
+	"\aremixes\x18\x04 \x01(\rR\aremixes\"3\n" +
+	"\tKnownMean\x12\x12\n" +
+	"\x04mean\x18\x01 \x01(\x01R\x04mean\x12\x12\n" +
+	"\x04bias\x18\x02 \x01(\x01R\x04bias\"\x99\x01\n" +
 	"\vChunkDesign\x12\x16\n" +
 	"\x06chunks\x18\x01 \x01(\rR\x06chunks\x12\x16\n" +
 	"\x06rounds\x18\x02 \x01(\rR\x06rounds\x12-\n" +
@@ -562,7 +638,7 @@ func file_mehler_v1_stability_proto_rawDescGZIP() []byte {
 	return file_mehler_v1_stability_proto_rawDescData
 }
 
-var file_mehler_v1_stability_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_mehler_v1_stability_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_mehler_v1_stability_proto_goTypes = []any{
 	(*NoiseStability)(nil),   // 0: mehler.v1.NoiseStability
 	(*StabilityPlan)(nil),    // 1: mehler.v1.StabilityPlan
@@ -570,27 +646,29 @@ var file_mehler_v1_stability_proto_goTypes = []any{
 	(*KnownProbability)(nil), // 3: mehler.v1.KnownProbability
 	(*PointDesign)(nil),      // 4: mehler.v1.PointDesign
 	(*PlaneDesign)(nil),      // 5: mehler.v1.PlaneDesign
-	(*ChunkDesign)(nil),      // 6: mehler.v1.ChunkDesign
-	(*Scene)(nil),            // 7: mehler.v1.Scene
-	(*CurvePoint)(nil),       // 8: mehler.v1.CurvePoint
-	(*SeparableSum)(nil),     // 9: mehler.v1.SeparableSum
+	(*KnownMean)(nil),        // 6: mehler.v1.KnownMean
+	(*ChunkDesign)(nil),      // 7: mehler.v1.ChunkDesign
+	(*Scene)(nil),            // 8: mehler.v1.Scene
+	(*CurvePoint)(nil),       // 9: mehler.v1.CurvePoint
+	(*SeparableSum)(nil),     // 10: mehler.v1.SeparableSum
 }
 var file_mehler_v1_stability_proto_depIdxs = []int32{
-	7,  // 0: mehler.v1.StabilityPlan.scene:type_name -> mehler.v1.Scene
+	8,  // 0: mehler.v1.StabilityPlan.scene:type_name -> mehler.v1.Scene
 	2,  // 1: mehler.v1.StabilityPlan.known:type_name -> mehler.v1.ShapeKnowledge
 	5,  // 2: mehler.v1.StabilityPlan.planes:type_name -> mehler.v1.PlaneDesign
-	6,  // 3: mehler.v1.StabilityPlan.chunks:type_name -> mehler.v1.ChunkDesign
+	7,  // 3: mehler.v1.StabilityPlan.chunks:type_name -> mehler.v1.ChunkDesign
 	4,  // 4: mehler.v1.StabilityPlan.points:type_name -> mehler.v1.PointDesign
 	3,  // 5: mehler.v1.ShapeKnowledge.sensitivities:type_name -> mehler.v1.KnownProbability
 	3,  // 6: mehler.v1.ShapeKnowledge.outside:type_name -> mehler.v1.KnownProbability
-	8,  // 7: mehler.v1.PointDesign.points:type_name -> mehler.v1.CurvePoint
-	8,  // 8: mehler.v1.ChunkDesign.points:type_name -> mehler.v1.CurvePoint
-	9,  // 9: mehler.v1.ChunkDesign.sums:type_name -> mehler.v1.SeparableSum
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	9,  // 7: mehler.v1.PointDesign.points:type_name -> mehler.v1.CurvePoint
+	6,  // 8: mehler.v1.PlaneDesign.controls:type_name -> mehler.v1.KnownMean
+	9,  // 9: mehler.v1.ChunkDesign.points:type_name -> mehler.v1.CurvePoint
+	10, // 10: mehler.v1.ChunkDesign.sums:type_name -> mehler.v1.SeparableSum
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_stability_proto_init() }
@@ -611,7 +689,7 @@ func file_mehler_v1_stability_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mehler_v1_stability_proto_rawDesc), len(file_mehler_v1_stability_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
