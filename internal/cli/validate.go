@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mehler-mc/mehler/internal/command"
+	"github.com/mehler-mc/mehler/internal/external"
 	"github.com/mehler-mc/mehler/internal/job"
 	"github.com/mehler-mc/mehler/internal/pilot"
 	"github.com/mehler-mc/mehler/internal/report"
@@ -50,7 +51,7 @@ func validateVerb(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		o, err := forecast(c.Context(), j, resources.Threads)
+		o, err := forecast(c.Context(), j, resources)
 		if err != nil {
 			return file.Locate(err)
 		}
@@ -62,7 +63,11 @@ func validateVerb(a *app) *cobra.Command {
 	return c
 }
 
-func forecast(ctx context.Context, j *job.Job, threads int) (outlook, error) {
+func forecast(ctx context.Context, j *job.Job, resources command.Resources) (outlook, error) {
+	threads, mayRun := resources.Threads, resources.AllowExec || len(j.Programs) == 0
+	if mayRun {
+		defer external.NewPermit(j.Programs).HoldUntil(ctx)()
+	}
 	o := outlook{ID: j.ID, Estimator: j.EstimatorName(), Points: len(j.Points), Threads: threads}
 	pursuit, err := pilot.Start(ctx, j)
 	if err != nil {
@@ -72,7 +77,7 @@ func forecast(ctx context.Context, j *job.Job, threads int) (outlook, error) {
 	tried := (o.Points + stride - 1) / stride
 	for point := range o.Points {
 		var budget time.Duration
-		if point%stride == 0 {
+		if point%stride == 0 && mayRun {
 			budget = pilotTime / time.Duration(tried)
 		}
 		flight, err := pilot.Fly(ctx, pursuit, point, budget)
@@ -94,6 +99,9 @@ func forecast(ctx context.Context, j *job.Job, threads int) (outlook, error) {
 				o.Plan = append(o.Plan, fmt.Sprintf("a block has %s samples", report.Count(plan.SamplesPerBlock)))
 			}
 		}
+	}
+	if !mayRun {
+		o.Plan, o.AtLeast = append(o.Plan, "without --allow-exec the program was not tried, so its time is unknown"), true
 	}
 	return o, nil
 }

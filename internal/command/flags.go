@@ -61,8 +61,9 @@ func (b *Bytes) Set(text string) error {
 
 // Resources are the flags that size a worker.
 type Resources struct {
-	Threads int
-	Memory  Bytes
+	Threads   int
+	Memory    Bytes
+	AllowExec bool
 }
 
 // AddFlags declares them.
@@ -70,6 +71,12 @@ func (r *Resources) AddFlags(flags *pflag.FlagSet) {
 	// GOMAXPROCS follows both the container's CPU limit and the cores that Slurm allots.
 	flags.IntVar(&r.Threads, "threads", runtime.GOMAXPROCS(0), "threads to sample on")
 	flags.Var(&r.Memory, "memory", "the most memory that plans may use (default: the container's or the machine's)")
+	AllowExecFlag(flags, &r.AllowExec)
+}
+
+// AllowExecFlag declares the flag without which no user's program is started.
+func AllowExecFlag(flags *pflag.FlagSet, allowed *bool) {
+	flags.BoolVar(allowed, "allow-exec", false, "run the external programs that jobs name, with all of this user's rights")
 }
 
 // Worker returns a worker of that size.
@@ -84,7 +91,9 @@ func (r *Resources) Worker(name string) (worker.Worker, error) {
 			memory = math.MaxInt64
 		}
 	}
-	return worker.New(name, r.Threads, memory), nil
+	w := worker.New(name, r.Threads, memory)
+	w.AllowExec = r.AllowExec
+	return w, nil
 }
 
 // LogFlags declares a service's log settings, and returns the function that applies them.

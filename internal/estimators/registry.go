@@ -15,6 +15,7 @@ import (
 	"github.com/mehler-mc/mehler/internal/estimators/geometry"
 	"github.com/mehler-mc/mehler/internal/estimators/measure"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/estimators/program"
 	"github.com/mehler-mc/mehler/internal/estimators/replicability"
 	"github.com/mehler-mc/mehler/internal/estimators/stability"
 	"github.com/mehler-mc/mehler/internal/refusal"
@@ -27,6 +28,7 @@ var registry = join(
 	discrepancy.Methods,
 	geometry.Methods,
 	measure.Methods,
+	program.Methods,
 	replicability.Methods,
 	stability.Methods,
 )

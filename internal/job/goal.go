@@ -44,6 +44,11 @@ func newGoal(asked *pb.JobSpec, traits method.Traits, point *pb.JobSpec) (*pb.Go
 			return nil, refusal.Field("stop.sign_resolved", "needs sets and a baseline, or stop.estimates to name other estimates")
 		}
 	}
+	if traits.Named != nil {
+		if traits.Estimates = slices.Concat(traits.Estimates, traits.Named(point)); len(traits.Targets) == 0 {
+			traits.Targets = traits.Estimates
+		}
+	}
 	if len(stop.Estimates) == 0 {
 		stop.Estimates = traits.Targets
 	}

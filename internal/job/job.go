@@ -14,6 +14,7 @@ import (
 	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/external"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/store"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -41,6 +42,8 @@ type Job struct {
 	// Spec has none of the fields above.
 	Spec   *pb.JobSpec
 	Points []Point
+	// Programs are those of the user's that any point runs.
+	Programs []*pb.Program
 }
 
 // Point is one parameter setting.
@@ -87,6 +90,7 @@ func New(spec *pb.JobSpec) (*Job, error) {
 			return nil, refusal.Field("sweep", "%s is the same job as %s", estimate.Describe(point.At), estimate.Describe(first.At))
 		}
 		seen[string(point.Key)] = *point
+		j.Programs = external.AppendPrograms(j.Programs, point.Spec)
 		id.Write(point.Key)
 		id.Write([]byte(estimate.Describe(point.At)))
 	}

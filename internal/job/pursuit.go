@@ -12,6 +12,7 @@ import (
 
 	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/external"
 	"github.com/mehler-mc/mehler/internal/store"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -209,6 +210,9 @@ func (p *Pursuit) pointResult(pt *point) *pb.PointResult {
 func (p *Pursuit) Result() *pb.Result {
 	status, done := &pb.Status{}, true
 	result := &pb.Result{Status: status, Confidence: p.goal.Confidence}
+	for _, program := range p.job.Programs {
+		result.DigestDependsOn = append(result.DigestDependsOn, external.Describe(program))
+	}
 	var finalRungs []proto.Message
 	for _, pt := range p.points {
 		report, progress := pt.result, 1.0

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/external"
 	"github.com/mehler-mc/mehler/internal/ladder"
 	"github.com/mehler-mc/mehler/internal/store"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -52,6 +53,10 @@ func (j *Job) Plan(ctx context.Context, point Point, earlier []method.Stage) (*p
 	}
 	seed := sha256.Sum256(fmt.Appendf(nil, "%x stage %d", point.Key, len(earlier)))
 	plan.Method, plan.Seed = j.Estimator.ID, seed[:]
+	plan.Programs = external.AppendPrograms(nil, point.Spec)
+	for _, program := range plan.Programs {
+		plan.Summary = append(plan.Summary, "it runs "+external.Describe(program)+", which needs --allow-exec")
+	}
 	return plan, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/external"
 	"github.com/mehler-mc/mehler/internal/job"
 	"github.com/mehler-mc/mehler/internal/jobfile"
 	"github.com/mehler-mc/mehler/internal/pilot"
@@ -73,6 +74,7 @@ func run(tb testing.TB, text string) (*pb.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer external.NewPermit(j.Programs).Hold()()
 	pursuit, err := pilot.Start(tb.Context(), j)
 	for point := 0; err == nil && point < pursuit.Points(); point++ {
 		_, err = pilot.Fly(tb.Context(), pursuit, point, math.MaxInt64)

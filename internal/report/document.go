@@ -29,8 +29,9 @@ type Job struct {
 // Document is a result in JSON. Estimates holds those of every point, with the swept fields in At.
 type Document struct {
 	Job
-	Digest     string  `json:"digest"`
-	Confidence float64 `json:"confidence"`
+	Digest          string   `json:"digest"`
+	DigestDependsOn []string `json:"digest_depends_on,omitempty"`
+	Confidence      float64  `json:"confidence"`
 	Outcome
 	Estimates []Estimate `json:"estimates"`
 	Points    []Point    `json:"points,omitempty"`
@@ -134,7 +135,7 @@ func NewJob(s *pb.Status) Job {
 
 // NewDocument converts a result.
 func NewDocument(r *pb.Result) Document {
-	d := Document{Job: NewJob(r.Status), Digest: r.Digest, Confidence: r.Confidence, Estimates: []Estimate{}, Slopes: convert(nil, r.Slopes)}
+	d := Document{Job: NewJob(r.Status), Digest: r.Digest, DigestDependsOn: r.DigestDependsOn, Confidence: r.Confidence, Estimates: []Estimate{}, Slopes: convert(nil, r.Slopes)}
 	var rules []string
 	for _, p := range r.Points {
 		d.Estimates = append(d.Estimates, convert(p.At, p.Estimates)...)

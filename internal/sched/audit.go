@@ -24,7 +24,8 @@ type Dispute struct {
 }
 
 func (s *Scheduler) considerAudit(stage *Stage, w *worker, blocks span, tally *pb.Tally) {
-	if s.auditShare == 0 {
+	// A user's program need not repeat itself, and the coordinator could not run it to settle a dispute.
+	if s.auditShare == 0 || len(stage.plan.Programs) > 0 {
 		return
 	}
 	seconds := float64(blocks.size()) * stage.plan.BlockSeconds

@@ -125,13 +125,18 @@ func (s *Scheduler) Tick() {
 				if t.audit != nil {
 					s.assignAudit(t.stage, t.audit)
 				}
-			case t.overdue && s.now >= t.nextCancel && (t.useless() || s.now > t.deadline+overduePatience*t.patience):
+			case t.overdue && s.now >= t.nextCancel && (t.useless() || t.hopeless(s.now)):
 				s.sendCancel(t)
 				t.nextCancel = s.now + t.patience
 			}
 		}
 	}
 	s.feedAll()
+}
+
+// hopeless never holds for a user's program. Its pace is unknown, and its own timeout tells a hang as a failure.
+func (t *task) hopeless(now time.Duration) bool {
+	return len(t.stage.plan.Programs) == 0 && now > t.deadline+overduePatience*t.patience
 }
 
 func (t *task) useless() bool {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mehler-mc/mehler/internal/estimators"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/external"
 	"github.com/mehler-mc/mehler/internal/tally"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -18,6 +19,7 @@ import (
 // Prepared is a plan that is ready to run. It is safe for concurrent use.
 type Prepared struct {
 	newRunner func() method.Runner
+	programs  external.Permit // empty unless a worker that may run them loaded the plan
 	mu        sync.Mutex
 	idle      []method.Runner
 }
@@ -138,12 +140,19 @@ func (c *planCache) makeRoom(bytes uint64) bool {
 
 var errUnavailable = errors.New("the plan could not be fetched")
 
-func loadPlan(ctx context.Context, link Link, hash []byte) (*Prepared, error) {
+func (w Worker) loadPlan(ctx context.Context, link Link, hash []byte) (*Prepared, error) {
 	plan, err := link.Plan(ctx, hash)
 	if err != nil {
 		return nil, errors.Join(errUnavailable, err)
 	}
-	return Prepare(plan)
+	if len(plan.Programs) > 0 && !w.AllowExec {
+		return nil, external.ErrNotAllowed
+	}
+	prepared, err := Prepare(plan)
+	if err == nil {
+		prepared.programs = external.NewPermit(plan.Programs)
+	}
+	return prepared, err
 }
 
 // DecodePlan parses a fetched plan, and checks it against the hash that it was fetched by.

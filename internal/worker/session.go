@@ -10,6 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/mehler-mc/mehler/internal/external"
 	"github.com/mehler-mc/mehler/internal/ladder"
 	"github.com/mehler-mc/mehler/internal/mailbox"
 	"github.com/mehler-mc/mehler/internal/tally"
@@ -41,6 +42,24 @@ type task struct {
 	open    *batch      // takes the next block
 	running int         // blocks under way
 	end     *pb.TaskEnd // set once it is to stop early
+	release func()      // set while it keeps its plan's programs running
+}
+
+// lingerTime is how long a user's program outlasts its last task. The next task, even of another point, finds it
+// running, and a block that hangs in it is cut short.
+const lingerTime = 2 * time.Second
+
+func (t *task) holdPrograms() {
+	if programs := t.plan.prepared.programs; t.release == nil && len(programs) > 0 {
+		t.release = programs.Hold()
+	}
+}
+
+func (t *task) releasePrograms() {
+	if t.release != nil {
+		time.AfterFunc(lingerTime, t.release)
+		t.release = nil
+	}
 }
 
 // batch becomes a partial once it takes no more blocks and those that it has are finished.
@@ -96,6 +115,8 @@ func (s *session) fill(plan *cachedPlan) {
 	reason := pb.TaskEnd_REASON_FAILED
 	if errors.Is(err, errUnavailable) {
 		reason = pb.TaskEnd_REASON_DROPPED
+	} else if errors.Is(err, external.ErrNotAllowed) {
+		reason = pb.TaskEnd_REASON_DECLINED
 	}
 	s.cache.drop(plan)
 	for _, t := range slices.Clone(s.tasks) {
@@ -110,6 +131,7 @@ func (s *session) stop(t *task, reason pb.TaskEnd_Reason, cause string) {
 	if t.end == nil {
 		t.end = &pb.TaskEnd{Task: t.Id, Reason: reason, Cause: cause}
 	}
+	t.releasePrograms()
 	s.seal(t)
 	s.retireIfDone(t)
 }
@@ -132,6 +154,7 @@ func (s *session) retireIfDone(t *task) {
 		return
 	}
 	s.tasks = slices.DeleteFunc(s.tasks, func(other *task) bool { return other == t })
+	t.releasePrograms()
 	if t.plan != nil {
 		t.plan.tasks--
 	}
@@ -163,6 +186,7 @@ func (s *session) runBlocks() {
 			continue
 		}
 		block, prepared := t.next, t.plan.prepared
+		t.holdPrograms()
 		b := s.take(t)
 		s.mu.Unlock()
 		runtime.Gosched() // with every core busy, reports and orders would otherwise wait for pre-emption
@@ -218,6 +242,7 @@ func (s *session) drain() {
 	s.draining = true
 	s.busy(false)
 	for _, t := range s.tasks {
+		t.releasePrograms()
 		s.seal(t)
 	}
 	s.work.Broadcast()

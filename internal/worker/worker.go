@@ -30,6 +30,8 @@ type Link interface {
 type Worker struct {
 	Info        *pb.WorkerInfo
 	MemoryBytes uint64
+	// AllowExec lets it run users' programs.
+	AllowExec bool
 	// Busy, if set, is told whether the worker has tasks, whenever that may have changed.
 	Busy func(bool)
 }
@@ -48,7 +50,7 @@ func (w Worker) Serve(ctx context.Context, link Link) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	s := &session{outbox: mailbox.New[*pb.Report](), cache: planCache{limit: w.MemoryBytes}}
-	s.load = func(hash []byte) (*Prepared, error) { return loadPlan(ctx, link, hash) }
+	s.load = func(hash []byte) (*Prepared, error) { return w.loadPlan(ctx, link, hash) }
 	if s.busy = w.Busy; s.busy == nil {
 		s.busy = func(bool) {}
 	}

@@ -3,15 +3,16 @@ package clwe
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/mehler-mc/mehler/internal/estimators/clwe/attack"
 	"github.com/mehler-mc/mehler/internal/estimators/clwe/instance"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/external"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/rng"
-	"github.com/mehler-mc/mehler/internal/tally"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -30,6 +31,8 @@ const (
 	secretCosine  = "cosine"
 )
 
+var trialEstimates = []string{advantage, falsePositive, falseNegative, secretCosine}
+
 // Trials is clwe_attack. One sample is one trial: a fresh secret, with a planted instance and a uniform one.
 type Trials struct{}
 
@@ -42,7 +45,8 @@ func (Trials) Traits() method.Traits {
 	return method.Traits{
 		Version:     1,
 		Subjects:    []string{"dim"},
-		Estimates:   []string{advantage, falsePositive, falseNegative, secretCosine},
+		Estimates:   trialEstimates,
+		Named:       func(spec *pb.JobSpec) []string { return spec.GetClweAttack().GetAttack().GetExternal().GetEstimates() },
 		Targets:     []string{advantage},
 		DefaultStop: &pb.Stop{StdError: new(1e-3)},
 		Proofs: []*pb.JobSpec{
@@ -73,6 +77,9 @@ func checkTrials(spec *pb.JobSpec) (attack.Setting, attack.Design, error) {
 	}
 	s := newSetting(c, spec.GetDim(), p)
 	design, err := attack.For(c.Attack, s)
+	if i := slices.IndexFunc(design.Names, func(name string) bool { return slices.Contains(trialEstimates, name) }); i >= 0 {
+		err = refusal.Field("external.estimates", "%s is reported for every attack; choose another name", design.Names[i])
+	}
 	if seconds, _ := attack.TrialCost(s, design); err == nil && seconds > maxTrialSeconds {
 		return s, design, refusal.Field("clwe_attack.examples", "one trial would take about %.0f s, and the most is %d s", seconds, maxTrialSeconds)
 	}
@@ -96,15 +103,15 @@ func checkInstances(c *pb.ClweAttack, dim uint64) error {
 		return refusal.Field("significance", "%v is outside %v to %v", c.GetSignificance(), minSignificance, maxSignificance)
 	case covariance && !c.GetHomogeneous():
 		return refusal.Field("homogeneous", "the covariance attack is for homogeneous instances")
-	case !covariance && c.GetHomogeneous():
-		return refusal.Field("homogeneous", "such instances have no y′, so the attack must be covariance")
+	case !covariance && c.GetHomogeneous() && c.GetAttack().GetExternal() == nil:
+		return refusal.Field("homogeneous", "such instances have no y′, so the attack must be covariance or external")
 	}
 	return instance.CheckSparsity(c.Sparsity, dim)
 }
 
 func newSetting(c *pb.ClweAttack, dim uint64, p instance.Parameters) attack.Setting {
 	secrets := instance.Secrets{Dim: int(dim), Sparsity: int(c.GetSparsity())}
-	return attack.Setting{Parameters: p, Secrets: secrets, Examples: int(c.GetExamples()), Homogeneous: c.GetHomogeneous()}
+	return attack.Setting{Parameters: p, Secrets: secrets, Examples: int(c.GetExamples()), Homogeneous: c.GetHomogeneous(), Significance: c.GetSignificance()}
 }
 
 // Plan implements method.Method.
@@ -159,7 +166,10 @@ const (
 	valuesPerTrial
 )
 
-var trialsLayout = tally.Layout{Values: valuesPerTrial}
+// numbers follows those values with the attack's own: for the planted instance, and then for the uniform one.
+func (p trialsPlan) numbers() external.Numbers {
+	return external.Numbers{After: valuesPerTrial, Count: 2 * len(p.design.Names)}
+}
 
 // Prepare implements method.Method.
 func (Trials) Prepare(plan *pb.Plan) (func() method.Runner, error) {
@@ -168,16 +178,18 @@ func (Trials) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 		return nil, err
 	}
 	return func() method.Runner {
-		trial := attack.NewTrial(p.setting, p.design)
+		trial, numbers := attack.NewTrial(p.setting, p.design), p.numbers()
+		var unit []float64
 		return func(index uint64) (*pb.Tally, error) {
-			stream, block := rng.New(plan.Seed, index), trialsLayout.NewBlock(index)
+			stream, block := rng.New(plan.Seed, index), numbers.Layout().NewBlock(index)
 			for range p.TrialsPerBlock {
 				verdicts, err := trial.Run(stream)
 				if err != nil {
 					return nil, err
 				}
 				values := p.judge(verdicts)
-				block.AddUnit(values[:])
+				unit = append(append(append(unit[:0], values[:]...), verdicts.Planted.Numbers...), verdicts.Uniform.Numbers...)
+				numbers.AddUnit(block, unit)
 			}
 			return block.Tally()
 		}

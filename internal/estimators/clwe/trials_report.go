@@ -13,7 +13,7 @@ func (Trials) Reporter(_ *pb.JobSpec, _ []method.Stage, plan *pb.Plan) (method.R
 		return nil, err
 	}
 	return func(t *pb.Tally) (method.Findings, error) {
-		totals, err := trialsLayout.Read(t)
+		totals, err := p.numbers().Layout().Read(t)
 		if err != nil {
 			return method.Findings{}, err
 		}
@@ -31,6 +31,12 @@ func (Trials) Reporter(_ *pb.JobSpec, _ []method.Stage, plan *pb.Plan) (method.R
 			alarms.Named(falsePositive),
 			rate(falseNegativeValue).Named(falseNegative),
 			signed(cosineValue).Named(secretCosine),
+		}
+		for i, name := range p.design.Names {
+			for side, kind := range []string{"planted", "uniform"} {
+				e := p.numbers().Estimate(t, totals, side*len(p.design.Names)+i)
+				estimates = append(estimates, e.Named(name, estimate.Label("instance", kind)))
+			}
 		}
 		return method.Findings{Estimates: estimates, Facts: parameterFacts(p.setting.Parameters), Notes: p.design.Notes}, nil
 	}, nil

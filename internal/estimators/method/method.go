@@ -36,7 +36,9 @@ type Traits struct {
 	Subjects []string
 	// Estimates names all that it reports, and Targets those that a precision stop applies to by default.
 	Estimates, Targets []string
-	DefaultStop        *pb.Stop
+	// Named, if set, lists the further estimates that a job names for itself. They are the targets if there are no others.
+	Named       func(*pb.JobSpec) []string
+	DefaultStop *pb.Stop
 	// Proofs are small jobs that between them use every kernel of the method. A worker runs them on joining.
 	Proofs []*pb.JobSpec
 }

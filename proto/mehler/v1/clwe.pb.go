@@ -419,6 +419,7 @@ type Attack struct {
 	//	*Attack_Periodogram
 	//	*Attack_Covariance
 	//	*Attack_LabelOnly
+	//	*Attack_External
 	Kind          isAttack_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -506,6 +507,15 @@ func (x *Attack) GetLabelOnly() *LabelOnlyAttack {
 	return nil
 }
 
+func (x *Attack) GetExternal() *ExternalAttack {
+	if x != nil {
+		if x, ok := x.Kind.(*Attack_External); ok {
+			return x.External
+		}
+	}
+	return nil
+}
+
 type isAttack_Kind interface {
 	isAttack_Kind()
 }
@@ -535,6 +545,10 @@ type Attack_LabelOnly struct {
 	LabelOnly *LabelOnlyAttack `protobuf:"bytes,5,opt,name=label_only,json=labelOnly,proto3,oneof"`
 }
 
+type Attack_External struct {
+	External *ExternalAttack `protobuf:"bytes,6,opt,name=external,proto3,oneof"`
+}
+
 func (*Attack_Mean) isAttack_Kind() {}
 
 func (*Attack_Eigenvector) isAttack_Kind() {}
@@ -544,6 +558,8 @@ func (*Attack_Periodogram) isAttack_Kind() {}
 func (*Attack_Covariance) isAttack_Kind() {}
 
 func (*Attack_LabelOnly) isAttack_Kind() {}
+
+func (*Attack_External) isAttack_Kind() {}
 
 type MeanAttack struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1041,7 +1057,7 @@ var File_mehler_v1_clwe_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_clwe_proto_rawDesc = "" +
 	"\n" +
-	"\x14mehler/v1/clwe.proto\x12\tmehler.v1\x1a\x16mehler/v1/arrays.proto\"\xb4\x03\n" +
+	"\x14mehler/v1/clwe.proto\x12\tmehler.v1\x1a\x16mehler/v1/arrays.proto\x1a\x18mehler/v1/external.proto\"\xb4\x03\n" +
 	"\x04Clwe\x12\x1b\n" +
 	"\x06period\x18\x01 \x01(\x01H\x00R\x06period\x88\x01\x01\x12\x19\n" +
 	"\x05sigma\x18\x02 \x01(\x01H\x01R\x05sigma\x88\x01\x01\x12\x15\n" +
@@ -1095,7 +1111,7 @@ const file_mehler_v1_clwe_proto_rawDesc = "" +
 	"\t_examplesB\v\n" +
 	"\t_sparsityB\x0e\n" +
 	"\f_homogeneousB\x0f\n" +
-	"\r_significance\"\xbd\x02\n" +
+	"\r_significance\"\xf6\x02\n" +
 	"\x06Attack\x12+\n" +
 	"\x04mean\x18\x01 \x01(\v2\x15.mehler.v1.MeanAttackH\x00R\x04mean\x12@\n" +
 	"\veigenvector\x18\x02 \x01(\v2\x1c.mehler.v1.EigenvectorAttackH\x00R\veigenvector\x12@\n" +
@@ -1104,7 +1120,8 @@ const file_mehler_v1_clwe_proto_rawDesc = "" +
 	"covariance\x18\x04 \x01(\v2\x1b.mehler.v1.CovarianceAttackH\x00R\n" +
 	"covariance\x12;\n" +
 	"\n" +
-	"label_only\x18\x05 \x01(\v2\x1a.mehler.v1.LabelOnlyAttackH\x00R\tlabelOnlyB\x06\n" +
+	"label_only\x18\x05 \x01(\v2\x1a.mehler.v1.LabelOnlyAttackH\x00R\tlabelOnly\x127\n" +
+	"\bexternal\x18\x06 \x01(\v2\x19.mehler.v1.ExternalAttackH\x00R\bexternalB\x06\n" +
 	"\x04kind\"\f\n" +
 	"\n" +
 	"MeanAttack\"\x13\n" +
@@ -1185,6 +1202,7 @@ var file_mehler_v1_clwe_proto_goTypes = []any{
 	(*ClweHalfspace)(nil),     // 11: mehler.v1.ClweHalfspace
 	(*ClweAttackPlan)(nil),    // 12: mehler.v1.ClweAttackPlan
 	(*Matrix)(nil),            // 13: mehler.v1.Matrix
+	(*ExternalAttack)(nil),    // 14: mehler.v1.ExternalAttack
 }
 var file_mehler_v1_clwe_proto_depIdxs = []int32{
 	0,  // 0: mehler.v1.Clwe.hypothesis:type_name -> mehler.v1.ClweHypothesis
@@ -1195,14 +1213,15 @@ var file_mehler_v1_clwe_proto_depIdxs = []int32{
 	8,  // 5: mehler.v1.Attack.periodogram:type_name -> mehler.v1.PeriodogramAttack
 	7,  // 6: mehler.v1.Attack.covariance:type_name -> mehler.v1.CovarianceAttack
 	9,  // 7: mehler.v1.Attack.label_only:type_name -> mehler.v1.LabelOnlyAttack
-	1,  // 8: mehler.v1.LabelOnlyAttack.learner:type_name -> mehler.v1.HalfspaceLearner
-	11, // 9: mehler.v1.ClwePlan.halfspaces:type_name -> mehler.v1.ClweHalfspace
-	3,  // 10: mehler.v1.ClweAttackPlan.spec:type_name -> mehler.v1.ClweAttack
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	14, // 8: mehler.v1.Attack.external:type_name -> mehler.v1.ExternalAttack
+	1,  // 9: mehler.v1.LabelOnlyAttack.learner:type_name -> mehler.v1.HalfspaceLearner
+	11, // 10: mehler.v1.ClwePlan.halfspaces:type_name -> mehler.v1.ClweHalfspace
+	3,  // 11: mehler.v1.ClweAttackPlan.spec:type_name -> mehler.v1.ClweAttack
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_clwe_proto_init() }
@@ -1211,6 +1230,7 @@ func file_mehler_v1_clwe_proto_init() {
 		return
 	}
 	file_mehler_v1_arrays_proto_init()
+	file_mehler_v1_external_proto_init()
 	file_mehler_v1_clwe_proto_msgTypes[0].OneofWrappers = []any{}
 	file_mehler_v1_clwe_proto_msgTypes[1].OneofWrappers = []any{}
 	file_mehler_v1_clwe_proto_msgTypes[2].OneofWrappers = []any{
@@ -1219,6 +1239,7 @@ func file_mehler_v1_clwe_proto_init() {
 		(*Attack_Periodogram)(nil),
 		(*Attack_Covariance)(nil),
 		(*Attack_LabelOnly)(nil),
+		(*Attack_External)(nil),
 	}
 	file_mehler_v1_clwe_proto_msgTypes[6].OneofWrappers = []any{}
 	file_mehler_v1_clwe_proto_msgTypes[7].OneofWrappers = []any{}

@@ -74,6 +74,7 @@ type JobSpec struct {
 	//	*JobSpec_Replicability
 	//	*JobSpec_KneserChains
 	//	*JobSpec_CoverOverlap
+	//	*JobSpec_External
 	Estimator     isJobSpec_Estimator `protobuf_oneof:"estimator"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -385,6 +386,15 @@ func (x *JobSpec) GetCoverOverlap() *CoverOverlap {
 	return nil
 }
 
+func (x *JobSpec) GetExternal() *ExternalEstimator {
+	if x != nil {
+		if x, ok := x.Estimator.(*JobSpec_External); ok {
+			return x.External
+		}
+	}
+	return nil
+}
+
 type isJobSpec_Estimator interface {
 	isJobSpec_Estimator()
 }
@@ -465,6 +475,10 @@ type JobSpec_CoverOverlap struct {
 	CoverOverlap *CoverOverlap `protobuf:"bytes,38,opt,name=cover_overlap,json=coverOverlap,proto3,oneof"`
 }
 
+type JobSpec_External struct {
+	External *ExternalEstimator `protobuf:"bytes,39,opt,name=external,proto3,oneof"`
+}
+
 func (*JobSpec_NoiseStability) isJobSpec_Estimator() {}
 
 func (*JobSpec_Measure) isJobSpec_Estimator() {}
@@ -502,6 +516,8 @@ func (*JobSpec_Replicability) isJobSpec_Estimator() {}
 func (*JobSpec_KneserChains) isJobSpec_Estimator() {}
 
 func (*JobSpec_CoverOverlap) isJobSpec_Estimator() {}
+
+func (*JobSpec_External) isJobSpec_Estimator() {}
 
 // When to stop: at the first rule that is met.
 type Stop struct {
@@ -908,7 +924,7 @@ var File_mehler_v1_job_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_job_proto_rawDesc = "" +
 	"\n" +
-	"\x13mehler/v1/job.proto\x12\tmehler.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x17mehler/v1/boolean.proto\x1a\x14mehler/v1/clwe.proto\x1a\x1bmehler/v1/discrepancy.proto\x1a\x18mehler/v1/gaussian.proto\x1a\x18mehler/v1/geometry.proto\x1a\x17mehler/v1/measure.proto\x1a\x1dmehler/v1/replicability.proto\x1a\x16mehler/v1/result.proto\x1a\x13mehler/v1/set.proto\x1a\x19mehler/v1/stability.proto\"\xdc\r\n" +
+	"\x13mehler/v1/job.proto\x12\tmehler.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x17mehler/v1/boolean.proto\x1a\x14mehler/v1/clwe.proto\x1a\x1bmehler/v1/discrepancy.proto\x1a\x18mehler/v1/external.proto\x1a\x18mehler/v1/gaussian.proto\x1a\x18mehler/v1/geometry.proto\x1a\x17mehler/v1/measure.proto\x1a\x1dmehler/v1/replicability.proto\x1a\x16mehler/v1/result.proto\x1a\x13mehler/v1/set.proto\x1a\x19mehler/v1/stability.proto\"\x98\x0e\n" +
 	"\aJobSpec\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04seed\x18\x02 \x01(\x04R\x04seed\x12\x15\n" +
@@ -948,7 +964,8 @@ const file_mehler_v1_job_proto_rawDesc = "" +
 	"\x05learn\x18# \x01(\v2\x10.mehler.v1.LearnH\x00R\x05learn\x12@\n" +
 	"\rreplicability\x18$ \x01(\v2\x18.mehler.v1.ReplicabilityH\x00R\rreplicability\x12>\n" +
 	"\rkneser_chains\x18% \x01(\v2\x17.mehler.v1.KneserChainsH\x00R\fkneserChains\x12>\n" +
-	"\rcover_overlap\x18& \x01(\v2\x17.mehler.v1.CoverOverlapH\x00R\fcoverOverlap\x1aG\n" +
+	"\rcover_overlap\x18& \x01(\v2\x17.mehler.v1.CoverOverlapH\x00R\fcoverOverlap\x12:\n" +
+	"\bexternal\x18' \x01(\v2\x1c.mehler.v1.ExternalEstimatorH\x00R\bexternal\x1aG\n" +
 	"\tSetsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12$\n" +
 	"\x05value\x18\x02 \x01(\v2\x0e.mehler.v1.SetR\x05value:\x028\x01B\v\n" +
@@ -1040,8 +1057,9 @@ var file_mehler_v1_job_proto_goTypes = []any{
 	(*Replicability)(nil),       // 29: mehler.v1.Replicability
 	(*KneserChains)(nil),        // 30: mehler.v1.KneserChains
 	(*CoverOverlap)(nil),        // 31: mehler.v1.CoverOverlap
-	(*durationpb.Duration)(nil), // 32: google.protobuf.Duration
-	(*Coordinate)(nil),          // 33: mehler.v1.Coordinate
+	(*ExternalEstimator)(nil),   // 32: mehler.v1.ExternalEstimator
+	(*durationpb.Duration)(nil), // 33: google.protobuf.Duration
+	(*Coordinate)(nil),          // 34: mehler.v1.Coordinate
 }
 var file_mehler_v1_job_proto_depIdxs = []int32{
 	9,  // 0: mehler.v1.JobSpec.set:type_name -> mehler.v1.Set
@@ -1071,20 +1089,21 @@ var file_mehler_v1_job_proto_depIdxs = []int32{
 	29, // 24: mehler.v1.JobSpec.replicability:type_name -> mehler.v1.Replicability
 	30, // 25: mehler.v1.JobSpec.kneser_chains:type_name -> mehler.v1.KneserChains
 	31, // 26: mehler.v1.JobSpec.cover_overlap:type_name -> mehler.v1.CoverOverlap
-	32, // 27: mehler.v1.Stop.time:type_name -> google.protobuf.Duration
-	1,  // 28: mehler.v1.Goal.stop:type_name -> mehler.v1.Stop
-	2,  // 29: mehler.v1.Goal.replicable:type_name -> mehler.v1.Replicable
-	5,  // 30: mehler.v1.Sweep.axes:type_name -> mehler.v1.Axis
-	6,  // 31: mehler.v1.Axis.settings:type_name -> mehler.v1.Setting
-	7,  // 32: mehler.v1.Setting.assignments:type_name -> mehler.v1.Assignment
-	33, // 33: mehler.v1.Assignment.at:type_name -> mehler.v1.Coordinate
-	0,  // 34: mehler.v1.Assignment.value:type_name -> mehler.v1.JobSpec
-	9,  // 35: mehler.v1.JobSpec.SetsEntry.value:type_name -> mehler.v1.Set
-	36, // [36:36] is the sub-list for method output_type
-	36, // [36:36] is the sub-list for method input_type
-	36, // [36:36] is the sub-list for extension type_name
-	36, // [36:36] is the sub-list for extension extendee
-	0,  // [0:36] is the sub-list for field type_name
+	32, // 27: mehler.v1.JobSpec.external:type_name -> mehler.v1.ExternalEstimator
+	33, // 28: mehler.v1.Stop.time:type_name -> google.protobuf.Duration
+	1,  // 29: mehler.v1.Goal.stop:type_name -> mehler.v1.Stop
+	2,  // 30: mehler.v1.Goal.replicable:type_name -> mehler.v1.Replicable
+	5,  // 31: mehler.v1.Sweep.axes:type_name -> mehler.v1.Axis
+	6,  // 32: mehler.v1.Axis.settings:type_name -> mehler.v1.Setting
+	7,  // 33: mehler.v1.Setting.assignments:type_name -> mehler.v1.Assignment
+	34, // 34: mehler.v1.Assignment.at:type_name -> mehler.v1.Coordinate
+	0,  // 35: mehler.v1.Assignment.value:type_name -> mehler.v1.JobSpec
+	9,  // 36: mehler.v1.JobSpec.SetsEntry.value:type_name -> mehler.v1.Set
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_job_proto_init() }
@@ -1095,6 +1114,7 @@ func file_mehler_v1_job_proto_init() {
 	file_mehler_v1_boolean_proto_init()
 	file_mehler_v1_clwe_proto_init()
 	file_mehler_v1_discrepancy_proto_init()
+	file_mehler_v1_external_proto_init()
 	file_mehler_v1_gaussian_proto_init()
 	file_mehler_v1_geometry_proto_init()
 	file_mehler_v1_measure_proto_init()
@@ -1122,6 +1142,7 @@ func file_mehler_v1_job_proto_init() {
 		(*JobSpec_Replicability)(nil),
 		(*JobSpec_KneserChains)(nil),
 		(*JobSpec_CoverOverlap)(nil),
+		(*JobSpec_External)(nil),
 	}
 	file_mehler_v1_job_proto_msgTypes[1].OneofWrappers = []any{}
 	file_mehler_v1_job_proto_msgTypes[2].OneofWrappers = []any{}

@@ -301,9 +301,11 @@ type Result struct {
 	// For a finished sweep, the log-log slopes against each swept number.
 	Slopes []*Estimate `protobuf:"bytes,4,rep,name=slopes,proto3" json:"slopes,omitempty"`
 	// The probability that an interval covers the truth.
-	Confidence    float64 `protobuf:"fixed64,5,opt,name=confidence,proto3" json:"confidence,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Confidence float64 `protobuf:"fixed64,5,opt,name=confidence,proto3" json:"confidence,omitempty"`
+	// The commands of the user's programs. The digest repeats only if they do.
+	DigestDependsOn []string `protobuf:"bytes,6,rep,name=digest_depends_on,json=digestDependsOn,proto3" json:"digest_depends_on,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Result) Reset() {
@@ -369,6 +371,13 @@ func (x *Result) GetConfidence() float64 {
 		return x.Confidence
 	}
 	return 0
+}
+
+func (x *Result) GetDigestDependsOn() []string {
+	if x != nil {
+		return x.DigestDependsOn
+	}
+	return nil
 }
 
 type PointResult struct {
@@ -739,7 +748,7 @@ const file_mehler_v1_result_proto_rawDesc = "" +
 	"\asuspect\x18\v \x01(\bR\asuspect\x12\x1a\n" +
 	"\bpriority\x18\f \x01(\x01R\bpriority\x12&\n" +
 	"\fseconds_left\x18\r \x01(\x01H\x00R\vsecondsLeft\x88\x01\x01B\x0f\n" +
-	"\r_seconds_left\"\xc8\x01\n" +
+	"\r_seconds_left\"\xf4\x01\n" +
 	"\x06Result\x12)\n" +
 	"\x06status\x18\x01 \x01(\v2\x11.mehler.v1.StatusR\x06status\x12\x16\n" +
 	"\x06digest\x18\x02 \x01(\tR\x06digest\x12.\n" +
@@ -747,7 +756,8 @@ const file_mehler_v1_result_proto_rawDesc = "" +
 	"\x06slopes\x18\x04 \x03(\v2\x13.mehler.v1.EstimateR\x06slopes\x12\x1e\n" +
 	"\n" +
 	"confidence\x18\x05 \x01(\x01R\n" +
-	"confidence\"\xdd\x01\n" +
+	"confidence\x12*\n" +
+	"\x11digest_depends_on\x18\x06 \x03(\tR\x0fdigestDependsOn\"\xdd\x01\n" +
 	"\vPointResult\x12\x18\n" +
 	"\asamples\x18\x01 \x01(\x04R\asamples\x12\x1d\n" +
 	"\n" +

@@ -27,7 +27,7 @@ const (
 	TaskEnd_REASON_UNSPECIFIED TaskEnd_Reason = 0
 	// It was cancelled, or its plan could not be fetched.
 	TaskEnd_REASON_DROPPED TaskEnd_Reason = 1
-	// It needs more memory than this worker has.
+	// It needs more memory than this worker has, or a program that this worker may not run.
 	TaskEnd_REASON_DECLINED TaskEnd_Reason = 2
 	TaskEnd_REASON_FAILED   TaskEnd_Reason = 3
 )
@@ -98,8 +98,10 @@ type Plan struct {
 	// The method's own message.
 	Detail         []byte           `protobuf:"bytes,11,opt,name=detail,proto3" json:"detail,omitempty"`
 	SmallestErrors []*SmallestError `protobuf:"bytes,12,rep,name=smallest_errors,json=smallestErrors,proto3" json:"smallest_errors,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The user's programs that the blocks call. With any, a tally is only as pure as they are.
+	Programs      []*Program `protobuf:"bytes,13,rep,name=programs,proto3" json:"programs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Plan) Reset() {
@@ -212,6 +214,13 @@ func (x *Plan) GetDetail() []byte {
 func (x *Plan) GetSmallestErrors() []*SmallestError {
 	if x != nil {
 		return x.SmallestErrors
+	}
+	return nil
+}
+
+func (x *Plan) GetPrograms() []*Program {
+	if x != nil {
+		return x.Programs
 	}
 	return nil
 }
@@ -1093,7 +1102,7 @@ var File_mehler_v1_work_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_work_proto_rawDesc = "" +
 	"\n" +
-	"\x14mehler/v1/work.proto\x12\tmehler.v1\"\xc4\x03\n" +
+	"\x14mehler/v1/work.proto\x12\tmehler.v1\x1a\x18mehler/v1/external.proto\"\xf4\x03\n" +
 	"\x04Plan\x120\n" +
 	"\x06method\x18\x01 \x01(\v2\x18.mehler.v1.MethodVersionR\x06method\x12\x12\n" +
 	"\x04seed\x18\x02 \x01(\fR\x04seed\x12*\n" +
@@ -1107,7 +1116,8 @@ const file_mehler_v1_work_proto_rawDesc = "" +
 	"\asummary\x18\n" +
 	" \x03(\tR\asummary\x12\x16\n" +
 	"\x06detail\x18\v \x01(\fR\x06detail\x12A\n" +
-	"\x0fsmallest_errors\x18\f \x03(\v2\x18.mehler.v1.SmallestErrorR\x0esmallestErrors\"H\n" +
+	"\x0fsmallest_errors\x18\f \x03(\v2\x18.mehler.v1.SmallestErrorR\x0esmallestErrors\x12.\n" +
+	"\bprograms\x18\r \x03(\v2\x12.mehler.v1.ProgramR\bprograms\"H\n" +
 	"\rSmallestError\x12\x1a\n" +
 	"\bestimate\x18\x01 \x01(\tR\bestimate\x12\x1b\n" +
 	"\tstd_error\x18\x02 \x01(\x01R\bstdError\"=\n" +
@@ -1205,26 +1215,28 @@ var file_mehler_v1_work_proto_goTypes = []any{
 	(*Report)(nil),        // 12: mehler.v1.Report
 	(*WorkerInfo)(nil),    // 13: mehler.v1.WorkerInfo
 	(*WorkerStatus)(nil),  // 14: mehler.v1.WorkerStatus
+	(*Program)(nil),       // 15: mehler.v1.Program
 }
 var file_mehler_v1_work_proto_depIdxs = []int32{
 	3,  // 0: mehler.v1.Plan.method:type_name -> mehler.v1.MethodVersion
 	2,  // 1: mehler.v1.Plan.smallest_errors:type_name -> mehler.v1.SmallestError
-	5,  // 2: mehler.v1.Tally.keyed_counts:type_name -> mehler.v1.KeyedCount
-	6,  // 3: mehler.v1.Tally.maxima:type_name -> mehler.v1.Maximum
-	7,  // 4: mehler.v1.Task.blocks:type_name -> mehler.v1.BlockRange
-	7,  // 5: mehler.v1.Partial.blocks:type_name -> mehler.v1.BlockRange
-	4,  // 6: mehler.v1.Partial.tally:type_name -> mehler.v1.Tally
-	0,  // 7: mehler.v1.TaskEnd.reason:type_name -> mehler.v1.TaskEnd.Reason
-	8,  // 8: mehler.v1.Order.task:type_name -> mehler.v1.Task
-	9,  // 9: mehler.v1.Report.partial:type_name -> mehler.v1.Partial
-	10, // 10: mehler.v1.Report.task_end:type_name -> mehler.v1.TaskEnd
-	3,  // 11: mehler.v1.WorkerInfo.methods:type_name -> mehler.v1.MethodVersion
-	13, // 12: mehler.v1.WorkerStatus.info:type_name -> mehler.v1.WorkerInfo
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	15, // 2: mehler.v1.Plan.programs:type_name -> mehler.v1.Program
+	5,  // 3: mehler.v1.Tally.keyed_counts:type_name -> mehler.v1.KeyedCount
+	6,  // 4: mehler.v1.Tally.maxima:type_name -> mehler.v1.Maximum
+	7,  // 5: mehler.v1.Task.blocks:type_name -> mehler.v1.BlockRange
+	7,  // 6: mehler.v1.Partial.blocks:type_name -> mehler.v1.BlockRange
+	4,  // 7: mehler.v1.Partial.tally:type_name -> mehler.v1.Tally
+	0,  // 8: mehler.v1.TaskEnd.reason:type_name -> mehler.v1.TaskEnd.Reason
+	8,  // 9: mehler.v1.Order.task:type_name -> mehler.v1.Task
+	9,  // 10: mehler.v1.Report.partial:type_name -> mehler.v1.Partial
+	10, // 11: mehler.v1.Report.task_end:type_name -> mehler.v1.TaskEnd
+	3,  // 12: mehler.v1.WorkerInfo.methods:type_name -> mehler.v1.MethodVersion
+	13, // 13: mehler.v1.WorkerStatus.info:type_name -> mehler.v1.WorkerInfo
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_work_proto_init() }
@@ -1232,6 +1244,7 @@ func file_mehler_v1_work_proto_init() {
 	if File_mehler_v1_work_proto != nil {
 		return
 	}
+	file_mehler_v1_external_proto_init()
 	file_mehler_v1_work_proto_msgTypes[10].OneofWrappers = []any{
 		(*Order_Task)(nil),
 		(*Order_CancelTask)(nil),

@@ -36,6 +36,8 @@ type Outcome struct {
 	Statistic float64
 	// Direction is the guess at the secret, of any length. It is valid until the next Begin.
 	Direction []float32
+	// Numbers has one for each of the design's Names.
+	Numbers []float64
 }
 
 // Setting is what an attack may know before it sees an instance.
@@ -44,6 +46,8 @@ type Setting struct {
 	instance.Secrets
 	Examples    int
 	Homogeneous bool
+	// Significance is the share of uniform instances that the attack should call planted.
+	Significance float64
 }
 
 // Width is the number of columns in a batch. Batches are equally full, and narrow where a wide one would be too large.
@@ -64,6 +68,8 @@ type Design struct {
 	Seconds, Bytes float64
 	// SignBlind says that it cannot tell the secret from its negative.
 	SignBlind bool
+	// Names are those of any further numbers that it yields for an instance.
+	Names []string
 	// Notes go into the result.
 	Notes []string
 	// Calibrate is for planning alone.
@@ -93,8 +99,11 @@ func For(spec *pb.Attack, s Setting) (Design, error) {
 	case *pb.Attack_LabelOnly:
 		design, err := designLabelOnly(kind.LabelOnly, s)
 		return design, refusal.Within("label_only", err)
+	case *pb.Attack_External:
+		design, err := designExternal(kind.External, s)
+		return design, refusal.Within("external", err)
 	}
-	return Design{}, refusal.New("missing; name one of mean, eigenvector, periodogram, covariance and label_only")
+	return Design{}, refusal.New("missing; name one of mean, eigenvector, periodogram, covariance, label_only and external")
 }
 
 // seconds is the time for a number of multiply-adds on each column of an instance.

@@ -41,7 +41,7 @@ func (a *mean) Observe(b *Batch) {
 }
 
 func (a *mean) Conclude() (Outcome, error) {
-	return Outcome{instance.Dot(a.sum, a.sum) / max(a.weight, 1e-30), a.sum}, nil
+	return Outcome{Statistic: instance.Dot(a.sum, a.sum) / max(a.weight, 1e-30), Direction: a.sum}, nil
 }
 
 // dot takes the inner product of two whole rows.

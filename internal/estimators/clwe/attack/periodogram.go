@@ -96,5 +96,5 @@ func (a *randomSearch) Observe(b *Batch) {
 
 func (a *randomSearch) Conclude() (Outcome, error) {
 	best := slices.Max(a.scores)
-	return Outcome{float64(best), a.candidates[slices.Index(a.scores, best)*a.Dim:][:a.Dim]}, nil
+	return Outcome{Statistic: float64(best), Direction: a.candidates[slices.Index(a.scores, best)*a.Dim:][:a.Dim]}, nil
 }

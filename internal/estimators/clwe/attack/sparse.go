@@ -114,5 +114,5 @@ func (a *sparseSearch) Conclude() (Outcome, error) {
 		a.direction[j], rank, remaining = float32(1-2*(rank/branch)), rank%branch, remaining-1
 	}
 	a.direction[j+rank] = float32(math.Copysign(1, -float64(a.odd[pair])))
-	return Outcome{best, a.direction}, nil
+	return Outcome{Statistic: best, Direction: a.direction}, nil
 }

@@ -122,5 +122,5 @@ func (a *spectral) Conclude() (Outcome, error) {
 		}
 	}
 	value, vector := a.solver.least(a.matrix)
-	return Outcome{-value, vector}, nil
+	return Outcome{Statistic: -value, Direction: vector}, nil
 }

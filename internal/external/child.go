@@ -1,0 +1,132 @@
+package external
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+const (
+	// exitTime is how long a child has to exit once its input is closed.
+	exitTime      = 500 * time.Millisecond
+	maxReplyBytes = 64 << 20
+	lastWordsSize = 1000
+)
+
+// child is one running copy of a program. It answers one request at a time.
+type child struct {
+	cmd           *exec.Cmd
+	input, output *os.File
+	replies       *bufio.Scanner
+	stderr        tail
+	end           context.CancelFunc
+	ended         <-chan struct{}
+	gone          chan struct{}
+
+	requests uint64
+	buffer   []byte
+}
+
+func startChild(ctx context.Context, program *pb.Program, folder string) (*child, error) {
+	name := program.Command[0]
+	if travels(program) {
+		name = "./" + path.Clean(name)
+	}
+	stdin, input, inputErr := os.Pipe()
+	output, stdout, outputErr := os.Pipe()
+	defer stdin.Close()
+	defer stdout.Close()
+
+	ctx, end := context.WithCancel(ctx)
+	c := &child{cmd: exec.CommandContext(ctx, name, program.Command[1:]...), input: input, output: output, end: end, ended: ctx.Done(), gone: make(chan struct{})}
+	c.cmd.Dir, c.cmd.Stdin, c.cmd.Stdout, c.cmd.Stderr = folder, stdin, stdout, &c.stderr
+	c.cmd.Cancel, c.cmd.WaitDelay, c.cmd.SysProcAttr = input.Close, exitTime, ownGroup()
+	// There is a child for each thread, so its libraries should not start a thread for each core. A later entry wins.
+	c.cmd.Env = append([]string{"OMP_NUM_THREADS=1"}, slices.DeleteFunc(c.cmd.Environ(), func(v string) bool { return strings.HasPrefix(v, "MEHLER_") })...)
+	err := errors.Join(inputErr, outputErr)
+	if err == nil {
+		widen(input)
+		err = c.cmd.Start()
+	}
+	if err != nil {
+		end()
+		_, _ = input.Close(), output.Close()
+		return nil, err
+	}
+	c.replies = bufio.NewScanner(output)
+	c.replies.Buffer(nil, maxReplyBytes)
+	return c, nil
+}
+
+// wait returns once the child has been ended, and is gone along with whatever it started.
+func (c *child) wait() {
+	_ = c.cmd.Wait() // ProcessState tells how it went
+	killGroup(c.cmd.Process)
+	// A process that left the group may hold the pipes open, but the last reply may yet be unread.
+	_, _ = c.input.Close(), c.output.SetReadDeadline(time.Now().Add(exitTime))
+	close(c.gone)
+	<-c.ended
+	_ = c.output.Close()
+}
+
+var errEnded = errors.New("ended before it replied")
+
+// exchange sends a request and returns a line, which is valid until the next.
+func (c *child) exchange(request []byte, timeout time.Duration) ([]byte, error) {
+	timer := time.AfterFunc(timeout, c.end)
+	// If it has stopped reading, what it wrote or how it exited tells more than the broken pipe does.
+	_, _ = c.input.Write(request)
+	replied := c.replies.Scan()
+	switch {
+	case !timer.Stop():
+		return nil, fmt.Errorf("gave no reply within its timeout of %v (a reply is one line, and must be flushed)", timeout)
+	case errors.Is(c.replies.Err(), bufio.ErrTooLong):
+		return nil, fmt.Errorf("wrote a line of more than %d MiB", maxReplyBytes>>20)
+	case !replied:
+		return nil, errEnded
+	}
+	return c.replies.Bytes(), nil
+}
+
+// dismiss ends a child that has failed, and adds what it left to the cause.
+func (c *child) dismiss(cause error) error {
+	c.end()
+	<-c.gone
+	if errors.Is(cause, errEnded) {
+		cause = fmt.Errorf("%w (%v)", cause, c.cmd.ProcessState)
+	}
+	if words := c.stderr.String(); words != "" {
+		return fmt.Errorf("%w; its last output: %s", cause, words)
+	}
+	return cause
+}
+
+// tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(data []byte) (int, error) {
+	*t = append(*t, data...)
+	*t = slices.Delete(*t, 0, max(0, len(*t)-lastWordsSize))
+	return len(data), nil
+}
+
+// String is one printable line.
+func (t *tail) String() string {
+	var lines []string
+	for line := range strings.Lines(strings.ToValidUTF8(string(*t), "?")) {
+		if words := strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }); len(words) > 0 {
+			lines = append(lines, strings.Join(words, " "))
+		}
+	}
+	return strings.Join(lines, " | ")
+}

@@ -1,0 +1,14 @@
+//go:build !linux
+
+package external
+
+import (
+	"os"
+	"syscall"
+)
+
+func ownGroup() *syscall.SysProcAttr { return nil }
+
+func killGroup(*os.Process) {}
+
+func widen(*os.File) {}
