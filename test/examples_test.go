@@ -4,6 +4,7 @@ package test
 
 import (
 	"io/fs"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -32,7 +33,14 @@ func TestExamples(t *testing.T) {
 		_, name, _ := strings.Cut(path, "/examples/")
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if r := testbed.New(t).Mehler("run", path, "--threads", "1"); r.State != "done" || len(r.Estimates) == 0 {
+			args := []string{"run", path, "--threads", "1"}
+			if strings.HasPrefix(name, "external/") {
+				if _, err := exec.LookPath("python3"); err != nil {
+					t.Skip(err)
+				}
+				args = append(args, "--allow-exec")
+			}
+			if r := testbed.New(t).Mehler(args...); r.State != "done" || len(r.Estimates) == 0 {
 				t.Errorf("%+v", r)
 			}
 		})

@@ -16,6 +16,7 @@ import (
 	"github.com/mehler-mc/mehler/internal/arrays"
 	"github.com/mehler-mc/mehler/internal/command"
 	"github.com/mehler-mc/mehler/internal/dataset"
+	"github.com/mehler-mc/mehler/internal/external"
 	"github.com/mehler-mc/mehler/internal/jobfile"
 	"github.com/mehler-mc/mehler/internal/refusal"
 )
@@ -39,6 +40,8 @@ func sampleVerb(a *app) *cobra.Command {
 	c.Flags().StringVar(&files.secret, "secret", "", "the `file` to write the secret to (default: NAME.secret.npy beside NAME.npy)")
 	c.Flags().Var(&files.format, "format", "the format, where no file name gives it (default csv)")
 	c.Flags().Var(&form, "form", "for cLWE: x and y′, x and ±1, or pancakes (default: what the job's attack sees, or else raw)")
+	var allowExec bool
+	command.AllowExecFlag(c.Flags(), &allowExec)
 	a.seedFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		file, err := jobfile.Read(args[0])
@@ -59,6 +62,10 @@ func sampleVerb(a *app) *cobra.Command {
 		if err := files.resolve(data, len(file.Spec.GetClwe().GetSecret()) > 0); err != nil {
 			return err
 		}
+		if len(data.Programs) > 0 && !allowExec {
+			return external.ErrNotAllowed
+		}
+		defer external.NewPermit(data.Programs).HoldUntil(c.Context())()
 		return files.write(c.Context(), data, count)
 	}
 	return c

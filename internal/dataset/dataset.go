@@ -34,6 +34,8 @@ type Dataset struct {
 	Secret []float64
 	// Summary says what the rows are.
 	Summary string
+	// Programs are those of the user's that label the rows. Writing needs a permit for them.
+	Programs []*pb.Program
 
 	seed uint64
 	form Form

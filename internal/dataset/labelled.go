@@ -2,8 +2,8 @@ package dataset
 
 import (
 	"math/rand/v2"
-	"slices"
 
+	"github.com/mehler-mc/mehler/internal/external"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/rng"
 	"github.com/mehler-mc/mehler/internal/sets"
@@ -27,15 +27,18 @@ func newLabelled(spec *pb.JobSpec, form Form) (*Dataset, error) {
 	if numbered {
 		d.Summary = "Gaussian points, each with the number of its part"
 	}
+	points, labels := make([]float64, d.chunkRows()*d.Dim), make([]int, d.chunkRows())
+	d.Programs = external.AppendPrograms(nil, &pb.JobSpec{Set: spec.Set, Partition: spec.Partition})
 	d.draw = func(stream *rng.Stream, chunk []float64, needed int) error {
-		source, label := rand.New(stream), []int{0}
-		for row := range slices.Chunk(chunk[:needed*d.Columns()], d.Columns()) {
-			switch err := sampler.Draw(source, row[:d.Dim], label); {
-			case err != nil:
-				return err
+		if err := sampler.Draw(rand.New(stream), points[:needed*d.Dim], labels); err != nil {
+			return err
+		}
+		for i, label := range labels[:needed] {
+			row := chunk[i*d.Columns():]
+			switch copy(row, points[i*d.Dim:][:d.Dim]); {
 			case numbered:
-				row[d.Dim] = float64(label[0] + 1)
-			case label[0] == sets.Inside:
+				row[d.Dim] = float64(label + 1)
+			case label == sets.Inside:
 				row[d.Dim] = 1
 			default:
 				row[d.Dim] = -1

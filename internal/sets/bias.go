@@ -32,6 +32,8 @@ func Bias(shape *pb.Shape) float64 {
 			bias += 8 * ulp * (1 + math.Log(count))
 		case *pb.Shape_Formula:
 			bias += kind.Formula.Bias
+		case *pb.Shape_Oracle:
+			bias += oracleBias(kind.Oracle)
 		}
 	})
 	return bias

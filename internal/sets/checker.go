@@ -98,6 +98,8 @@ func (c *checker) kind(set *pb.Set) builder {
 	case *pb.Set_Complement:
 		build := c.set(kind.Complement)
 		return func(p *planner) *region { return build(p).not() }
+	case *pb.Set_External:
+		return c.external(kind.External, 0)
 	case *pb.Set_Scaled:
 		return c.scaled(kind.Scaled)
 	case *pb.Set_Partition:

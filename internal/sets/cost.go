@@ -113,6 +113,8 @@ func shapeSeconds(scene *pb.Scene, shape *pb.Shape) (seconds float64, bytes uint
 	switch kind := shape.Kind.(type) {
 	case *pb.Shape_Formula:
 		return expr.Cost(kind.Formula.Condition)
+	case *pb.Shape_Oracle:
+		return oracleCost(count)
 	case *pb.Shape_NormBall:
 		if terms = float64(scene.Rank); kind.NormBall.P != 2 && needsPower(kind.NormBall) {
 			return terms * (termSeconds + powerSeconds), bytes

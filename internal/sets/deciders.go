@@ -30,6 +30,8 @@ func (t *Tile) decider(shape *pb.Shape) decider {
 		return byOutside(func() uint64 { return ^positive(program.Run(rows)) })
 	case *pb.Shape_Scores:
 		return t.largestScore(kind.Scores)
+	case *pb.Shape_Oracle:
+		return t.askProgram(kind.Oracle)
 	}
 	return t.combination(shape)
 }

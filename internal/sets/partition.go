@@ -17,12 +17,15 @@ func (c *checker) partition(partition *pb.Partition) builder {
 	case *pb.Partition_Plurality:
 		defer c.enter("plurality")()
 		return c.plurality(kind.Plurality)
+	case *pb.Partition_External:
+		defer c.enter("external")()
+		return c.externalPartition(kind.External)
 	case *pb.Partition_Sets:
 		defer c.enter("sets")()
 		c.labels("", len(kind.Sets.GetSets())+1)
 		return c.list(kind.Sets, (*planner).cells)
 	}
-	c.require(false, "", "needs argmax, sets or plurality")
+	c.require(false, "", "needs argmax, sets, plurality or external")
 	return nil
 }
 

@@ -11,7 +11,7 @@ import (
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-// Sampler draws the job's Gaussian and labels the points, one at a time and all in float64.
+// Sampler draws the job's Gaussian and labels the points, all in float64.
 // It rounds differently between processors, so it has no place in a block. Threads may share it.
 type Sampler struct {
 	planner *planner
@@ -42,30 +42,37 @@ func (p *planner) writtenOut(r *region) *region {
 	return out
 }
 
-// Draw fills x, whose length is the job's dimension, and one label for each of the subject's sets.
+// Draw fills x with points of the job's dimension, and labels with each point's label in each of the subject's sets.
 func (s *Sampler) Draw(source *rand.Rand, x []float64, labels []int) error {
 	p, z := s.planner, x
 	if !p.Standard() {
-		z = make([]float64, p.dim())
+		z = make([]float64, len(x)/p.Dim*p.dim())
 	}
 	for i := range z {
 		z[i] = source.NormFloat64()
 	}
-	for i, r := range s.regions {
-		labels[i] = r.label(z)
+	points := slices.Collect(slices.Chunk(z, p.dim()))
+	answers, err := askPrograms(s.regions, points)
+	if err != nil {
+		return err
 	}
-	if !p.Standard() {
-		for i, moved := range p.push(x, z) {
-			x[i] = p.Mean(i) + moved
+	for point, z := range points {
+		for i, r := range s.regions {
+			labels[point*len(s.regions)+i] = r.label(z, func(oracle *region) int { return answers[oracle][point] })
+		}
+		if !p.Standard() {
+			for i, moved := range p.push(x[point*p.Dim:][:p.Dim], z) {
+				x[point*p.Dim+i] = p.Mean(i) + moved
+			}
 		}
 	}
 	return nil
 }
 
-// label is the definition of each shape.
-func (r *region) label(z []float64) int {
+// label is the definition of each shape. The user's programs have been asked already.
+func (r *region) label(z []float64, answer func(oracle *region) int) int {
 	y, inside := r.project(z), false
-	holds := func(part *region) bool { return part.label(z) == Inside }
+	holds := func(part *region) bool { return part.label(z, answer) == Inside }
 	switch kind := r.shape.Kind.(type) {
 	case *pb.Shape_Facets:
 		broken := 0
@@ -98,6 +105,8 @@ func (r *region) label(z []float64) int {
 		scores := floats.MulTo(make([]float64, len(y)), y, kind.Scores.Scales)
 		floats.Add(scores, kind.Scores.Shifts)
 		return floats.MaxIdx(scores)
+	case *pb.Shape_Oracle:
+		return answer(r)
 	case *pb.Shape_Cells:
 		if cell := slices.IndexFunc(r.parts, holds); cell >= 0 {
 			return cell

@@ -17,6 +17,8 @@ func directionsField(shape *pb.Shape) **pb.Directions {
 		return &kind.Formula.Directions
 	case *pb.Shape_Scores:
 		return &kind.Scores.Directions
+	case *pb.Shape_Oracle:
+		return &kind.Oracle.Directions
 	}
 	return nil
 }
@@ -92,7 +94,9 @@ func Constant(shape *pb.Shape) bool {
 }
 
 // IsPartition tells a partition from a set.
-func IsPartition(shape *pb.Shape) bool { return shape.GetScores() != nil || shape.GetCells() != nil }
+func IsPartition(shape *pb.Shape) bool {
+	return shape.GetScores() != nil || shape.GetCells() != nil || shape.GetOracle().GetLabels() > 0
+}
 
 // The labels of a set. Those of a partition count from 0 here, and from 1 for users.
 const (
@@ -107,6 +111,8 @@ func Labels(shape *pb.Shape) int {
 		return len(kind.Scores.Scales)
 	case *pb.Shape_Cells:
 		return len(kind.Cells.Shapes) + 1
+	case *pb.Shape_Oracle:
+		return max(2, int(kind.Oracle.Labels))
 	}
 	return 2
 }

@@ -29,6 +29,7 @@ var packages = map[string][]string{
 	"mehler-worker":        {module + "cmd/worker"},
 	"mehler-worker-purego": {"-tags=purego", module + "cmd/worker"},
 	"mehler-coordinator":   {module + "cmd/coordinator"},
+	"child":                {module + "internal/testbed/child"},
 	"etcd":                 {module + "internal/testbed/etcd"},
 }
 

@@ -43,6 +43,7 @@ type Set struct {
 	//	*Set_Expr
 	//	*Set_Partition
 	//	*Set_Scaled
+	//	*Set_External
 	Kind          isSet_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -238,6 +239,15 @@ func (x *Set) GetScaled() *Scaled {
 	return nil
 }
 
+func (x *Set) GetExternal() *ExternalSet {
+	if x != nil {
+		if x, ok := x.Kind.(*Set_External); ok {
+			return x.External
+		}
+	}
+	return nil
+}
+
 type isSet_Kind interface {
 	isSet_Kind()
 }
@@ -315,6 +325,10 @@ type Set_Scaled struct {
 	Scaled *Scaled `protobuf:"bytes,17,opt,name=scaled,proto3,oneof"`
 }
 
+type Set_External struct {
+	External *ExternalSet `protobuf:"bytes,18,opt,name=external,proto3,oneof"`
+}
+
 func (*Set_Halfspace) isSet_Kind() {}
 
 func (*Set_Slab) isSet_Kind() {}
@@ -348,6 +362,8 @@ func (*Set_Expr) isSet_Kind() {}
 func (*Set_Partition) isSet_Kind() {}
 
 func (*Set_Scaled) isSet_Kind() {}
+
+func (*Set_External) isSet_Kind() {}
 
 // normal·x ≤ threshold.
 type Halfspace struct {
@@ -1179,6 +1195,7 @@ type Partition struct {
 	//	*Partition_Argmax
 	//	*Partition_Sets
 	//	*Partition_Plurality
+	//	*Partition_External
 	Kind          isPartition_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1248,6 +1265,15 @@ func (x *Partition) GetPlurality() *Plurality {
 	return nil
 }
 
+func (x *Partition) GetExternal() *ExternalPartition {
+	if x != nil {
+		if x, ok := x.Kind.(*Partition_External); ok {
+			return x.External
+		}
+	}
+	return nil
+}
+
 type isPartition_Kind interface {
 	isPartition_Kind()
 }
@@ -1265,11 +1291,17 @@ type Partition_Plurality struct {
 	Plurality *Plurality `protobuf:"bytes,3,opt,name=plurality,proto3,oneof"`
 }
 
+type Partition_External struct {
+	External *ExternalPartition `protobuf:"bytes,4,opt,name=external,proto3,oneof"`
+}
+
 func (*Partition_Argmax) isPartition_Kind() {}
 
 func (*Partition_Sets) isPartition_Kind() {}
 
 func (*Partition_Plurality) isPartition_Kind() {}
+
+func (*Partition_External) isPartition_Kind() {}
 
 // A point's label is the row where a x + b is largest, or the first such row.
 type Argmax struct {
@@ -1375,7 +1407,7 @@ var File_mehler_v1_set_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_set_proto_rawDesc = "" +
 	"\n" +
-	"\x13mehler/v1/set.proto\x12\tmehler.v1\x1a\x16mehler/v1/arrays.proto\"\xc4\x06\n" +
+	"\x13mehler/v1/set.proto\x12\tmehler.v1\x1a\x16mehler/v1/arrays.proto\x1a\x18mehler/v1/external.proto\"\xfa\x06\n" +
 	"\x03Set\x124\n" +
 	"\thalfspace\x18\x01 \x01(\v2\x14.mehler.v1.HalfspaceH\x00R\thalfspace\x12%\n" +
 	"\x04slab\x18\x02 \x01(\v2\x0f.mehler.v1.SlabH\x00R\x04slab\x12%\n" +
@@ -1396,7 +1428,8 @@ const file_mehler_v1_set_proto_rawDesc = "" +
 	"complement\x12\x14\n" +
 	"\x04expr\x18\x0f \x01(\tH\x00R\x04expr\x124\n" +
 	"\tpartition\x18\x10 \x01(\v2\x14.mehler.v1.PartitionH\x00R\tpartition\x12+\n" +
-	"\x06scaled\x18\x11 \x01(\v2\x11.mehler.v1.ScaledH\x00R\x06scaledB\x06\n" +
+	"\x06scaled\x18\x11 \x01(\v2\x11.mehler.v1.ScaledH\x00R\x06scaled\x124\n" +
+	"\bexternal\x18\x12 \x01(\v2\x16.mehler.v1.ExternalSetH\x00R\bexternalB\x06\n" +
 	"\x04kind\"\x7f\n" +
 	"\tHalfspace\x12\x16\n" +
 	"\x06normal\x18\x01 \x03(\x01R\x06normal\x12!\n" +
@@ -1494,11 +1527,12 @@ const file_mehler_v1_set_proto_rawDesc = "" +
 	"\n" +
 	"\b_measure\"-\n" +
 	"\aSetList\x12\"\n" +
-	"\x04sets\x18\x01 \x03(\v2\x0e.mehler.v1.SetR\x04sets\"\xa0\x01\n" +
+	"\x04sets\x18\x01 \x03(\v2\x0e.mehler.v1.SetR\x04sets\"\xdc\x01\n" +
 	"\tPartition\x12+\n" +
 	"\x06argmax\x18\x01 \x01(\v2\x11.mehler.v1.ArgmaxH\x00R\x06argmax\x12(\n" +
 	"\x04sets\x18\x02 \x01(\v2\x12.mehler.v1.SetListH\x00R\x04sets\x124\n" +
-	"\tplurality\x18\x03 \x01(\v2\x14.mehler.v1.PluralityH\x00R\tpluralityB\x06\n" +
+	"\tplurality\x18\x03 \x01(\v2\x14.mehler.v1.PluralityH\x00R\tplurality\x12:\n" +
+	"\bexternal\x18\x04 \x01(\v2\x1c.mehler.v1.ExternalPartitionH\x00R\bexternalB\x06\n" +
 	"\x04kind\"7\n" +
 	"\x06Argmax\x12\x1f\n" +
 	"\x01a\x18\x01 \x01(\v2\x11.mehler.v1.MatrixR\x01a\x12\f\n" +
@@ -1523,24 +1557,26 @@ func file_mehler_v1_set_proto_rawDescGZIP() []byte {
 
 var file_mehler_v1_set_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_mehler_v1_set_proto_goTypes = []any{
-	(*Set)(nil),              // 0: mehler.v1.Set
-	(*Halfspace)(nil),        // 1: mehler.v1.Halfspace
-	(*Slab)(nil),             // 2: mehler.v1.Slab
-	(*Cube)(nil),             // 3: mehler.v1.Cube
-	(*Ball)(nil),             // 4: mehler.v1.Ball
-	(*LpBall)(nil),           // 5: mehler.v1.LpBall
-	(*Box)(nil),              // 6: mehler.v1.Box
-	(*Polytope)(nil),         // 7: mehler.v1.Polytope
-	(*RandomSlabs)(nil),      // 8: mehler.v1.RandomSlabs
-	(*RandomHalfspaces)(nil), // 9: mehler.v1.RandomHalfspaces
-	(*SignProduct)(nil),      // 10: mehler.v1.SignProduct
-	(*Quadric)(nil),          // 11: mehler.v1.Quadric
-	(*Scaled)(nil),           // 12: mehler.v1.Scaled
-	(*SetList)(nil),          // 13: mehler.v1.SetList
-	(*Partition)(nil),        // 14: mehler.v1.Partition
-	(*Argmax)(nil),           // 15: mehler.v1.Argmax
-	(*Plurality)(nil),        // 16: mehler.v1.Plurality
-	(*Matrix)(nil),           // 17: mehler.v1.Matrix
+	(*Set)(nil),               // 0: mehler.v1.Set
+	(*Halfspace)(nil),         // 1: mehler.v1.Halfspace
+	(*Slab)(nil),              // 2: mehler.v1.Slab
+	(*Cube)(nil),              // 3: mehler.v1.Cube
+	(*Ball)(nil),              // 4: mehler.v1.Ball
+	(*LpBall)(nil),            // 5: mehler.v1.LpBall
+	(*Box)(nil),               // 6: mehler.v1.Box
+	(*Polytope)(nil),          // 7: mehler.v1.Polytope
+	(*RandomSlabs)(nil),       // 8: mehler.v1.RandomSlabs
+	(*RandomHalfspaces)(nil),  // 9: mehler.v1.RandomHalfspaces
+	(*SignProduct)(nil),       // 10: mehler.v1.SignProduct
+	(*Quadric)(nil),           // 11: mehler.v1.Quadric
+	(*Scaled)(nil),            // 12: mehler.v1.Scaled
+	(*SetList)(nil),           // 13: mehler.v1.SetList
+	(*Partition)(nil),         // 14: mehler.v1.Partition
+	(*Argmax)(nil),            // 15: mehler.v1.Argmax
+	(*Plurality)(nil),         // 16: mehler.v1.Plurality
+	(*ExternalSet)(nil),       // 17: mehler.v1.ExternalSet
+	(*Matrix)(nil),            // 18: mehler.v1.Matrix
+	(*ExternalPartition)(nil), // 19: mehler.v1.ExternalPartition
 }
 var file_mehler_v1_set_proto_depIdxs = []int32{
 	1,  // 0: mehler.v1.Set.halfspace:type_name -> mehler.v1.Halfspace
@@ -1559,19 +1595,21 @@ var file_mehler_v1_set_proto_depIdxs = []int32{
 	0,  // 13: mehler.v1.Set.complement:type_name -> mehler.v1.Set
 	14, // 14: mehler.v1.Set.partition:type_name -> mehler.v1.Partition
 	12, // 15: mehler.v1.Set.scaled:type_name -> mehler.v1.Scaled
-	17, // 16: mehler.v1.Polytope.a:type_name -> mehler.v1.Matrix
-	17, // 17: mehler.v1.Quadric.q:type_name -> mehler.v1.Matrix
-	0,  // 18: mehler.v1.Scaled.set:type_name -> mehler.v1.Set
-	0,  // 19: mehler.v1.SetList.sets:type_name -> mehler.v1.Set
-	15, // 20: mehler.v1.Partition.argmax:type_name -> mehler.v1.Argmax
-	13, // 21: mehler.v1.Partition.sets:type_name -> mehler.v1.SetList
-	16, // 22: mehler.v1.Partition.plurality:type_name -> mehler.v1.Plurality
-	17, // 23: mehler.v1.Argmax.a:type_name -> mehler.v1.Matrix
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	17, // 16: mehler.v1.Set.external:type_name -> mehler.v1.ExternalSet
+	18, // 17: mehler.v1.Polytope.a:type_name -> mehler.v1.Matrix
+	18, // 18: mehler.v1.Quadric.q:type_name -> mehler.v1.Matrix
+	0,  // 19: mehler.v1.Scaled.set:type_name -> mehler.v1.Set
+	0,  // 20: mehler.v1.SetList.sets:type_name -> mehler.v1.Set
+	15, // 21: mehler.v1.Partition.argmax:type_name -> mehler.v1.Argmax
+	13, // 22: mehler.v1.Partition.sets:type_name -> mehler.v1.SetList
+	16, // 23: mehler.v1.Partition.plurality:type_name -> mehler.v1.Plurality
+	19, // 24: mehler.v1.Partition.external:type_name -> mehler.v1.ExternalPartition
+	18, // 25: mehler.v1.Argmax.a:type_name -> mehler.v1.Matrix
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_set_proto_init() }
@@ -1580,6 +1618,7 @@ func file_mehler_v1_set_proto_init() {
 		return
 	}
 	file_mehler_v1_arrays_proto_init()
+	file_mehler_v1_external_proto_init()
 	file_mehler_v1_set_proto_msgTypes[0].OneofWrappers = []any{
 		(*Set_Halfspace)(nil),
 		(*Set_Slab)(nil),
@@ -1598,6 +1637,7 @@ func file_mehler_v1_set_proto_init() {
 		(*Set_Expr)(nil),
 		(*Set_Partition)(nil),
 		(*Set_Scaled)(nil),
+		(*Set_External)(nil),
 	}
 	file_mehler_v1_set_proto_msgTypes[1].OneofWrappers = []any{}
 	file_mehler_v1_set_proto_msgTypes[2].OneofWrappers = []any{}
@@ -1615,6 +1655,7 @@ func file_mehler_v1_set_proto_init() {
 		(*Partition_Argmax)(nil),
 		(*Partition_Sets)(nil),
 		(*Partition_Plurality)(nil),
+		(*Partition_External)(nil),
 	}
 	file_mehler_v1_set_proto_msgTypes[16].OneofWrappers = []any{}
 	type x struct{}

@@ -120,7 +120,7 @@ func (x Term_Op) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Term_Op.Descriptor instead.
 func (Term_Op) EnumDescriptor() ([]byte, []int) {
-	return file_mehler_v1_shape_proto_rawDescGZIP(), []int{14, 0}
+	return file_mehler_v1_shape_proto_rawDescGZIP(), []int{15, 0}
 }
 
 // A job's sets as a plan holds them: on standard Gaussian coordinates, rotated so that they depend on the first few.
@@ -351,6 +351,7 @@ type Shape struct {
 	//	*Shape_Intersection
 	//	*Shape_Scores
 	//	*Shape_Cells
+	//	*Shape_Oracle
 	Kind          isShape_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -465,6 +466,15 @@ func (x *Shape) GetCells() *ShapeList {
 	return nil
 }
 
+func (x *Shape) GetOracle() *Oracle {
+	if x != nil {
+		if x, ok := x.Kind.(*Shape_Oracle); ok {
+			return x.Oracle
+		}
+	}
+	return nil
+}
+
 type isShape_Kind interface {
 	isShape_Kind()
 }
@@ -502,6 +512,11 @@ type Shape_Cells struct {
 	Cells *ShapeList `protobuf:"bytes,8,opt,name=cells,proto3,oneof"`
 }
 
+type Shape_Oracle struct {
+	// A set or a partition.
+	Oracle *Oracle `protobuf:"bytes,9,opt,name=oracle,proto3,oneof"`
+}
+
 func (*Shape_Facets) isShape_Kind() {}
 
 func (*Shape_NormBall) isShape_Kind() {}
@@ -517,6 +532,8 @@ func (*Shape_Intersection) isShape_Kind() {}
 func (*Shape_Scores) isShape_Kind() {}
 
 func (*Shape_Cells) isShape_Kind() {}
+
+func (*Shape_Oracle) isShape_Kind() {}
 
 type ShapeList struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1170,6 +1187,85 @@ func (x *Scores) GetShifts() []float64 {
 	return nil
 }
 
+// The user's program labels the point x with x[i] = means[i] + sigmas[i]·y[i].
+type Oracle struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Directions *Directions            `protobuf:"bytes,1,opt,name=directions,proto3" json:"directions,omitempty"`
+	// One for each coordinate, or one for all.
+	Means  []float64   `protobuf:"fixed64,2,rep,packed,name=means,proto3" json:"means,omitempty"`
+	Sigmas []float64   `protobuf:"fixed64,3,rep,packed,name=sigmas,proto3" json:"sigmas,omitempty"`
+	Use    *ProgramUse `protobuf:"bytes,4,opt,name=use,proto3" json:"use,omitempty"`
+	// The number of labels of a partition; 0 for a set.
+	Labels        uint32 `protobuf:"varint,5,opt,name=labels,proto3" json:"labels,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Oracle) Reset() {
+	*x = Oracle{}
+	mi := &file_mehler_v1_shape_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Oracle) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Oracle) ProtoMessage() {}
+
+func (x *Oracle) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_shape_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Oracle.ProtoReflect.Descriptor instead.
+func (*Oracle) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_shape_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Oracle) GetDirections() *Directions {
+	if x != nil {
+		return x.Directions
+	}
+	return nil
+}
+
+func (x *Oracle) GetMeans() []float64 {
+	if x != nil {
+		return x.Means
+	}
+	return nil
+}
+
+func (x *Oracle) GetSigmas() []float64 {
+	if x != nil {
+		return x.Sigmas
+	}
+	return nil
+}
+
+func (x *Oracle) GetUse() *ProgramUse {
+	if x != nil {
+		return x.Use
+	}
+	return nil
+}
+
+func (x *Oracle) GetLabels() uint32 {
+	if x != nil {
+		return x.Labels
+	}
+	return 0
+}
+
 // A vector that depends on a point. A condition is 1 where it holds and 0 elsewhere.
 type Term struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1187,7 +1283,7 @@ type Term struct {
 
 func (x *Term) Reset() {
 	*x = Term{}
-	mi := &file_mehler_v1_shape_proto_msgTypes[14]
+	mi := &file_mehler_v1_shape_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1199,7 +1295,7 @@ func (x *Term) String() string {
 func (*Term) ProtoMessage() {}
 
 func (x *Term) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_shape_proto_msgTypes[14]
+	mi := &file_mehler_v1_shape_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1212,7 +1308,7 @@ func (x *Term) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Term.ProtoReflect.Descriptor instead.
 func (*Term) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_shape_proto_rawDescGZIP(), []int{14}
+	return file_mehler_v1_shape_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Term) GetOp() Term_Op {
@@ -1262,7 +1358,7 @@ type CurvePoint struct {
 
 func (x *CurvePoint) Reset() {
 	*x = CurvePoint{}
-	mi := &file_mehler_v1_shape_proto_msgTypes[15]
+	mi := &file_mehler_v1_shape_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1274,7 +1370,7 @@ func (x *CurvePoint) String() string {
 func (*CurvePoint) ProtoMessage() {}
 
 func (x *CurvePoint) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_shape_proto_msgTypes[15]
+	mi := &file_mehler_v1_shape_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1287,7 +1383,7 @@ func (x *CurvePoint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CurvePoint.ProtoReflect.Descriptor instead.
 func (*CurvePoint) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_shape_proto_rawDescGZIP(), []int{15}
+	return file_mehler_v1_shape_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *CurvePoint) GetA() float32 {
@@ -1323,7 +1419,7 @@ type SeparableSum struct {
 
 func (x *SeparableSum) Reset() {
 	*x = SeparableSum{}
-	mi := &file_mehler_v1_shape_proto_msgTypes[16]
+	mi := &file_mehler_v1_shape_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1335,7 +1431,7 @@ func (x *SeparableSum) String() string {
 func (*SeparableSum) ProtoMessage() {}
 
 func (x *SeparableSum) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_shape_proto_msgTypes[16]
+	mi := &file_mehler_v1_shape_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1348,7 +1444,7 @@ func (x *SeparableSum) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeparableSum.ProtoReflect.Descriptor instead.
 func (*SeparableSum) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_shape_proto_rawDescGZIP(), []int{16}
+	return file_mehler_v1_shape_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *SeparableSum) GetTerms() *Term {
@@ -1376,7 +1472,7 @@ var File_mehler_v1_shape_proto protoreflect.FileDescriptor
 
 const file_mehler_v1_shape_proto_rawDesc = "" +
 	"\n" +
-	"\x15mehler/v1/shape.proto\x12\tmehler.v1\"\x9a\x01\n" +
+	"\x15mehler/v1/shape.proto\x12\tmehler.v1\x1a\x18mehler/v1/external.proto\"\x9a\x01\n" +
 	"\x05Scene\x12\x10\n" +
 	"\x03dim\x18\x01 \x01(\x04R\x03dim\x12\x12\n" +
 	"\x04rank\x18\x02 \x01(\x04R\x04rank\x12\x16\n" +
@@ -1392,7 +1488,7 @@ const file_mehler_v1_shape_proto_rawDesc = "" +
 	"\x05names\x18\x01 \x03(\tR\x05names\x12\x1f\n" +
 	"\bbaseline\x18\x02 \x01(\rH\x00R\bbaseline\x88\x01\x01\x12(\n" +
 	"\x10same_as_baseline\x18\x03 \x03(\bR\x0esameAsBaselineB\v\n" +
-	"\t_baseline\"\xa1\x03\n" +
+	"\t_baseline\"\xce\x03\n" +
 	"\x05Shape\x12+\n" +
 	"\x06facets\x18\x01 \x01(\v2\x11.mehler.v1.FacetsH\x00R\x06facets\x122\n" +
 	"\tnorm_ball\x18\x02 \x01(\v2\x13.mehler.v1.NormBallH\x00R\bnormBall\x124\n" +
@@ -1403,7 +1499,8 @@ const file_mehler_v1_shape_proto_rawDesc = "" +
 	"complement\x12:\n" +
 	"\fintersection\x18\x06 \x01(\v2\x14.mehler.v1.ShapeListH\x00R\fintersection\x12+\n" +
 	"\x06scores\x18\a \x01(\v2\x11.mehler.v1.ScoresH\x00R\x06scores\x12,\n" +
-	"\x05cells\x18\b \x01(\v2\x14.mehler.v1.ShapeListH\x00R\x05cellsB\x06\n" +
+	"\x05cells\x18\b \x01(\v2\x14.mehler.v1.ShapeListH\x00R\x05cells\x12+\n" +
+	"\x06oracle\x18\t \x01(\v2\x11.mehler.v1.OracleH\x00R\x06oracleB\x06\n" +
 	"\x04kind\"5\n" +
 	"\tShapeList\x12(\n" +
 	"\x06shapes\x18\x01 \x03(\v2\x10.mehler.v1.ShapeR\x06shapes\"\xc3\x01\n" +
@@ -1454,7 +1551,15 @@ const file_mehler_v1_shape_proto_rawDesc = "" +
 	"directions\x18\x01 \x01(\v2\x15.mehler.v1.DirectionsR\n" +
 	"directions\x12\x16\n" +
 	"\x06scales\x18\x02 \x03(\x01R\x06scales\x12\x16\n" +
-	"\x06shifts\x18\x03 \x03(\x01R\x06shifts\"\xc1\x03\n" +
+	"\x06shifts\x18\x03 \x03(\x01R\x06shifts\"\xae\x01\n" +
+	"\x06Oracle\x125\n" +
+	"\n" +
+	"directions\x18\x01 \x01(\v2\x15.mehler.v1.DirectionsR\n" +
+	"directions\x12\x14\n" +
+	"\x05means\x18\x02 \x03(\x01R\x05means\x12\x16\n" +
+	"\x06sigmas\x18\x03 \x03(\x01R\x06sigmas\x12'\n" +
+	"\x03use\x18\x04 \x01(\v2\x15.mehler.v1.ProgramUseR\x03use\x12\x16\n" +
+	"\x06labels\x18\x05 \x01(\rR\x06labels\"\xc1\x03\n" +
 	"\x04Term\x12\"\n" +
 	"\x02op\x18\x01 \x01(\x0e2\x12.mehler.v1.Term.OpR\x02op\x12+\n" +
 	"\boperands\x18\x02 \x03(\v2\x0f.mehler.v1.TermR\boperands\x12\x16\n" +
@@ -1512,7 +1617,7 @@ func file_mehler_v1_shape_proto_rawDescGZIP() []byte {
 }
 
 var file_mehler_v1_shape_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_mehler_v1_shape_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_mehler_v1_shape_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_mehler_v1_shape_proto_goTypes = []any{
 	(Term_Op)(0),          // 0: mehler.v1.Term.Op
 	(*Scene)(nil),         // 1: mehler.v1.Scene
@@ -1529,9 +1634,11 @@ var file_mehler_v1_shape_proto_goTypes = []any{
 	(*Quadratic)(nil),     // 12: mehler.v1.Quadratic
 	(*Formula)(nil),       // 13: mehler.v1.Formula
 	(*Scores)(nil),        // 14: mehler.v1.Scores
-	(*Term)(nil),          // 15: mehler.v1.Term
-	(*CurvePoint)(nil),    // 16: mehler.v1.CurvePoint
-	(*SeparableSum)(nil),  // 17: mehler.v1.SeparableSum
+	(*Oracle)(nil),        // 15: mehler.v1.Oracle
+	(*Term)(nil),          // 16: mehler.v1.Term
+	(*CurvePoint)(nil),    // 17: mehler.v1.CurvePoint
+	(*SeparableSum)(nil),  // 18: mehler.v1.SeparableSum
+	(*ProgramUse)(nil),    // 19: mehler.v1.ProgramUse
 }
 var file_mehler_v1_shape_proto_depIdxs = []int32{
 	4,  // 0: mehler.v1.Scene.shapes:type_name -> mehler.v1.Shape
@@ -1544,23 +1651,26 @@ var file_mehler_v1_shape_proto_depIdxs = []int32{
 	5,  // 7: mehler.v1.Shape.intersection:type_name -> mehler.v1.ShapeList
 	14, // 8: mehler.v1.Shape.scores:type_name -> mehler.v1.Scores
 	5,  // 9: mehler.v1.Shape.cells:type_name -> mehler.v1.ShapeList
-	4,  // 10: mehler.v1.ShapeList.shapes:type_name -> mehler.v1.Shape
-	7,  // 11: mehler.v1.Directions.listed:type_name -> mehler.v1.ListedNormals
-	8,  // 12: mehler.v1.Directions.random:type_name -> mehler.v1.RandomNormals
-	9,  // 13: mehler.v1.Directions.picked:type_name -> mehler.v1.PickedAxes
-	6,  // 14: mehler.v1.Facets.normals:type_name -> mehler.v1.Directions
-	6,  // 15: mehler.v1.Quadratic.directions:type_name -> mehler.v1.Directions
-	6,  // 16: mehler.v1.Formula.directions:type_name -> mehler.v1.Directions
-	15, // 17: mehler.v1.Formula.condition:type_name -> mehler.v1.Term
-	6,  // 18: mehler.v1.Scores.directions:type_name -> mehler.v1.Directions
-	0,  // 19: mehler.v1.Term.op:type_name -> mehler.v1.Term.Op
-	15, // 20: mehler.v1.Term.operands:type_name -> mehler.v1.Term
-	15, // 21: mehler.v1.SeparableSum.terms:type_name -> mehler.v1.Term
-	22, // [22:22] is the sub-list for method output_type
-	22, // [22:22] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	15, // 10: mehler.v1.Shape.oracle:type_name -> mehler.v1.Oracle
+	4,  // 11: mehler.v1.ShapeList.shapes:type_name -> mehler.v1.Shape
+	7,  // 12: mehler.v1.Directions.listed:type_name -> mehler.v1.ListedNormals
+	8,  // 13: mehler.v1.Directions.random:type_name -> mehler.v1.RandomNormals
+	9,  // 14: mehler.v1.Directions.picked:type_name -> mehler.v1.PickedAxes
+	6,  // 15: mehler.v1.Facets.normals:type_name -> mehler.v1.Directions
+	6,  // 16: mehler.v1.Quadratic.directions:type_name -> mehler.v1.Directions
+	6,  // 17: mehler.v1.Formula.directions:type_name -> mehler.v1.Directions
+	16, // 18: mehler.v1.Formula.condition:type_name -> mehler.v1.Term
+	6,  // 19: mehler.v1.Scores.directions:type_name -> mehler.v1.Directions
+	6,  // 20: mehler.v1.Oracle.directions:type_name -> mehler.v1.Directions
+	19, // 21: mehler.v1.Oracle.use:type_name -> mehler.v1.ProgramUse
+	0,  // 22: mehler.v1.Term.op:type_name -> mehler.v1.Term.Op
+	16, // 23: mehler.v1.Term.operands:type_name -> mehler.v1.Term
+	16, // 24: mehler.v1.SeparableSum.terms:type_name -> mehler.v1.Term
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_shape_proto_init() }
@@ -1568,6 +1678,7 @@ func file_mehler_v1_shape_proto_init() {
 	if File_mehler_v1_shape_proto != nil {
 		return
 	}
+	file_mehler_v1_external_proto_init()
 	file_mehler_v1_shape_proto_msgTypes[2].OneofWrappers = []any{}
 	file_mehler_v1_shape_proto_msgTypes[3].OneofWrappers = []any{
 		(*Shape_Facets)(nil),
@@ -1578,6 +1689,7 @@ func file_mehler_v1_shape_proto_init() {
 		(*Shape_Intersection)(nil),
 		(*Shape_Scores)(nil),
 		(*Shape_Cells)(nil),
+		(*Shape_Oracle)(nil),
 	}
 	file_mehler_v1_shape_proto_msgTypes[5].OneofWrappers = []any{
 		(*Directions_Listed)(nil),
@@ -1590,7 +1702,7 @@ func file_mehler_v1_shape_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mehler_v1_shape_proto_rawDesc), len(file_mehler_v1_shape_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   17,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -123,7 +123,9 @@ func (a *labelOnly) test(b *Batch) {
 	a.agreed += len(along) - int(wrong)
 }
 
-func (a *labelOnly) Conclude() (Outcome, error) { return Outcome{Statistic: float64(a.agreed), Direction: a.normal}, nil }
+func (a *labelOnly) Conclude() (Outcome, error) {
+	return Outcome{Statistic: float64(a.agreed), Direction: a.normal}, nil
+}
 
 // standInLearner returns a halfspace at a chosen cosine to the secret, in place of a learner that nobody has.
 type standInLearner struct {
