@@ -94,7 +94,7 @@ func copyField(to, from protoreflect.Message, names []string) error {
 		to.Clear(field)
 	case len(names) == 1:
 		to.Set(field, from.Get(field))
-	case field.Message() == nil || field.IsList() || !from.Has(field) || field.IsMap() && field.MapValue().Message() == nil:
+	case field.Message() == nil || field.IsList() || !from.Has(field) || field.IsMap() && field.MapValue().Message() == nil && len(names) > 2:
 		return fmt.Errorf("%s is swept only as a whole", names[0])
 	case field.IsMap():
 		key := protoreflect.ValueOfString(names[1]).MapKey()
