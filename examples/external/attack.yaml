@@ -7,4 +7,4 @@ clwe_attack:
   attack:
     external: {command: [python3, attack.py], files: attack.py, estimates: square}
 sweep: {clwe_attack.examples: [20, 80]}
-stop: {samples: 1000}
+stop: {samples: 500}

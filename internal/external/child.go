@@ -23,6 +23,10 @@ const (
 	lastWordsSize = 1000
 )
 
+// defaultVariables yield to the user's own. There is a child for each thread, so its libraries should not start a thread
+// for each core; and a reply that Python has not flushed would look like a hang.
+var defaultVariables = []string{"OMP_NUM_THREADS=1", "PYTHONUNBUFFERED=1"}
+
 // child is one running copy of a program. It answers one request at a time.
 type child struct {
 	cmd           *exec.Cmd
@@ -51,8 +55,7 @@ func startChild(ctx context.Context, program *pb.Program, folder string) (*child
 	c := &child{cmd: exec.CommandContext(ctx, name, program.Command[1:]...), input: input, output: output, end: end, ended: ctx.Done(), gone: make(chan struct{})}
 	c.cmd.Dir, c.cmd.Stdin, c.cmd.Stdout, c.cmd.Stderr = folder, stdin, stdout, &c.stderr
 	c.cmd.Cancel, c.cmd.WaitDelay, c.cmd.SysProcAttr = input.Close, exitTime, ownGroup()
-	// There is a child for each thread, so its libraries should not start a thread for each core. A later entry wins.
-	c.cmd.Env = append([]string{"OMP_NUM_THREADS=1"}, slices.DeleteFunc(c.cmd.Environ(), func(v string) bool { return strings.HasPrefix(v, "MEHLER_") })...)
+	c.cmd.Env = slices.Concat(defaultVariables, slices.DeleteFunc(c.cmd.Environ(), func(v string) bool { return strings.HasPrefix(v, "MEHLER_") }))
 	err := errors.Join(inputErr, outputErr)
 	if err == nil {
 		widen(input)

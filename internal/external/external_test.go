@@ -127,10 +127,17 @@ func TestEstimatorsThatWorkFromMembership(t *testing.T) {
 	}{
 		{"measure: {}", "measure", nil},
 		{"noise_stability: {rho: 0.8}", "stability", nil},
+		{"surface_area: {resolution: 0.05}", "surface_area", nil},
+		{"shell_density: {}", "density", []string{"quantile=0.25"}},
+		{"cross_section: {}", "density_mean", nil},
+		{"weak_learning: {}", "accuracy", []string{"hypothesis=median_ball"}},
 		{"hermite: {max_level: 2}", "weight", []string{"level=1"}},
 	} {
 		const job = "dim: 3\nset: %s\n%s\nstop: {samples: 30000}"
 		agree(t, run(t, job, halfspace, c.estimator).Estimate(c.name, c.at...), run(t, job, builtIn, c.estimator).Estimate(c.name, c.at...))
+		if fly(t, fmt.Sprintf(job, "{external: {command: [CHILD, twice]}}", c.estimator), true) == nil {
+			t.Errorf("%s ignores a program's failure", c.estimator)
+		}
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/external"
 	"github.com/mehler-mc/mehler/internal/ladder"
@@ -55,6 +57,7 @@ func (j *Job) Plan(ctx context.Context, point Point, earlier []method.Stage) (*p
 	plan.Method, plan.Seed = j.Estimator.ID, seed[:]
 	plan.Programs = external.AppendPrograms(nil, point.Spec)
 	for _, program := range plan.Programs {
+		plan.SharedBytes += uint64(proto.Size(program))
 		plan.Summary = append(plan.Summary, "it runs "+external.Describe(program)+", which needs --allow-exec")
 	}
 	return plan, nil
