@@ -52,7 +52,7 @@ func TestHalfspaceExponents(t *testing.T) {
 	b := testbed.New(t)
 	testbed.Program(t, "mehler")
 	onOneCore(b)
-	for _, c := range []struct{ dim, few, many int }{{2, 10_000, 40_000}, {3, 500, 1200}, {4, 120, 240}} {
+	for _, c := range []struct{ dim, few, many int }{{2, 10_000, 40_000}, {3, 500, 1200}, {4, 150, 280}} {
 		_, short := halfspaceRun(b, c.few, c.dim, "")
 		_, long := halfspaceRun(b, c.many, c.dim, "")
 		exponent := math.Log(long/short) / math.Log(float64(c.many)/float64(c.few))

@@ -88,7 +88,7 @@ func designNets(h *pb.MaxHalfspace, c *cloud.Cloud, seed uint64) *design {
 	// a sample, and give up a sliver of their share to spare most sweeps their sorting.
 	lenient, tolerance := h.Permutations == 0 && h.Score != pb.MaxHalfspace_SCORE_KULLDORFF, 0.0
 	if lenient {
-		tolerance, share = share/32, share-share/32
+		tolerance, share = share/10, share-share/10
 	}
 	cost := func(size float64, points int) float64 {
 		return p.space.NetTuples(size)*sweepSeconds(points, depth) + 20*siteSeconds*float64(points)
