@@ -13,6 +13,7 @@ type ringKernels struct {
 	ringExtremes func(extremes, ring []float32, shift int)
 	ringCuts     func(masks []uint64, ring, reaches, frame []float32, shift int)
 	within       func(masks []uint64, rows, low, high []float32)
+	largestForms func(largest, points, forms []float32, depth int)
 }
 
 var portableRings = ringKernels{
@@ -22,6 +23,7 @@ var portableRings = ringKernels{
 	ringExtremes: ringExtremesGo,
 	ringCuts:     ringCutsGo,
 	within:       withinGo,
+	largestForms: largestFormsGo,
 }
 
 var activeRings = portableRings
@@ -171,6 +173,27 @@ func withinGo(masks []uint64, rows, low, high []float32) {
 			if y >= low[column] && y <= high[column] {
 				masks[row] |= 1 << column
 			}
+		}
+	}
+}
+
+// LargestForms writes, for each column of points, the largest absolute value of some affine forms. Each form is a
+// constant and then a weight for each row of points. There are an even number of forms.
+func LargestForms(largest *Columns, points, forms []float32) {
+	depth := len(points) / SumColumns
+	require(depth > 0 && len(forms)%(2*(depth+1)) == 0, "forms come in pairs")
+	activeRings.largestForms(largest[:], points, forms, depth)
+}
+
+func largestFormsGo(largest, points, forms []float32, depth int) {
+	clear(largest)
+	for ; len(forms) > 0; forms = forms[depth+1:] {
+		for column := range largest {
+			y := forms[0]
+			for row, weight := range forms[1 : depth+1] {
+				y = fma(weight, points[row*SumColumns+column], y)
+			}
+			largest[column] = max(largest[column], abs(y))
 		}
 	}
 }

@@ -11,6 +11,7 @@ func init() {
 			ringExtremes: ringExtremesAVX2,
 			ringCuts:     ringCutsAVX2,
 			within:       withinAVX2,
+			largestForms: largestFormsAVX2,
 		}
 	}
 }

@@ -21,3 +21,6 @@ func ringCutsAVX2(masks []uint64, ring []float32, reaches []float32, frame []flo
 
 //go:noescape
 func withinAVX2(masks []uint64, rows []float32, low []float32, high []float32)
+
+//go:noescape
+func largestFormsAVX2(largest []float32, points []float32, forms []float32, depth int)

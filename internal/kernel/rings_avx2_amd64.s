@@ -530,3 +530,157 @@ row_test:
 	JLT  row
 	VZEROUPPER
 	RET
+
+// func largestFormsAVX2(largest []float32, points []float32, forms []float32, depth int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·largestFormsAVX2(SB), NOSPLIT, $0-80
+	MOVQ  depth+72(FP), AX
+	MOVQ  forms_base+48(FP), CX
+	MOVQ  forms_len+56(FP), DX
+	LEAQ  (CX)(DX*4), CX
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	MOVQ  forms_base+48(FP), DX
+	JMP   forms0_test
+
+forms0:
+	LEAQ         4(DX)(AX*4), BX
+	XORL         SI, SI
+	MOVQ         points_base+24(FP), DI
+	VBROADCASTSS (DX), Y4
+	VBROADCASTSS (DX), Y5
+	VBROADCASTSS (DX), Y6
+	VBROADCASTSS (DX), Y7
+	VBROADCASTSS (BX), Y8
+	VBROADCASTSS (BX), Y9
+	VBROADCASTSS (BX), Y10
+	VBROADCASTSS (BX), Y11
+	JMP          depth0_test
+
+depth0:
+	VBROADCASTSS 4(DX)(SI*4), Y12
+	VBROADCASTSS 4(BX)(SI*4), Y13
+	VMOVUPS      (DI), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y8
+	VMOVUPS      32(DI), Y14
+	VFMADD231PS  Y14, Y12, Y5
+	VFMADD231PS  Y14, Y13, Y9
+	VMOVUPS      64(DI), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y10
+	VMOVUPS      96(DI), Y14
+	VFMADD231PS  Y14, Y12, Y7
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000001, SI
+
+depth0_test:
+	CMPQ   SI, AX
+	JLT    depth0
+	VPAND  all7fffffff<>+0(SB), Y4, Y4
+	VPAND  all7fffffff<>+0(SB), Y8, Y8
+	VMAXPS Y4, Y0, Y0
+	VMAXPS Y8, Y0, Y0
+	VPAND  all7fffffff<>+0(SB), Y5, Y4
+	VPAND  all7fffffff<>+0(SB), Y9, Y5
+	VMAXPS Y4, Y1, Y1
+	VMAXPS Y5, Y1, Y1
+	VPAND  all7fffffff<>+0(SB), Y6, Y4
+	VPAND  all7fffffff<>+0(SB), Y10, Y5
+	VMAXPS Y4, Y2, Y2
+	VMAXPS Y5, Y2, Y2
+	VPAND  all7fffffff<>+0(SB), Y7, Y4
+	VPAND  all7fffffff<>+0(SB), Y11, Y5
+	VMAXPS Y4, Y3, Y3
+	VMAXPS Y5, Y3, Y3
+	LEAQ   4(BX)(AX*4), DX
+	ADDQ   $0x00000000, DX
+
+forms0_test:
+	CMPQ    DX, CX
+	JLT     forms0
+	MOVQ    largest_base+0(FP), DX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 96(DX)
+	VPXOR   Y0, Y0, Y0
+	VPXOR   Y1, Y1, Y1
+	VPXOR   Y2, Y2, Y2
+	VPXOR   Y3, Y3, Y3
+	MOVQ    forms_base+48(FP), DX
+	JMP     forms4_test
+
+forms4:
+	LEAQ         4(DX)(AX*4), BX
+	XORL         SI, SI
+	MOVQ         points_base+24(FP), DI
+	VBROADCASTSS (DX), Y4
+	VBROADCASTSS (DX), Y5
+	VBROADCASTSS (DX), Y6
+	VBROADCASTSS (DX), Y7
+	VBROADCASTSS (BX), Y8
+	VBROADCASTSS (BX), Y9
+	VBROADCASTSS (BX), Y10
+	VBROADCASTSS (BX), Y11
+	JMP          depth4_test
+
+depth4:
+	VBROADCASTSS 4(DX)(SI*4), Y12
+	VBROADCASTSS 4(BX)(SI*4), Y13
+	VMOVUPS      128(DI), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y8
+	VMOVUPS      160(DI), Y14
+	VFMADD231PS  Y14, Y12, Y5
+	VFMADD231PS  Y14, Y13, Y9
+	VMOVUPS      192(DI), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y10
+	VMOVUPS      224(DI), Y14
+	VFMADD231PS  Y14, Y12, Y7
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000001, SI
+
+depth4_test:
+	CMPQ   SI, AX
+	JLT    depth4
+	VPAND  all7fffffff<>+0(SB), Y4, Y4
+	VPAND  all7fffffff<>+0(SB), Y8, Y8
+	VMAXPS Y4, Y0, Y0
+	VMAXPS Y8, Y0, Y0
+	VPAND  all7fffffff<>+0(SB), Y5, Y4
+	VPAND  all7fffffff<>+0(SB), Y9, Y5
+	VMAXPS Y4, Y1, Y1
+	VMAXPS Y5, Y1, Y1
+	VPAND  all7fffffff<>+0(SB), Y6, Y4
+	VPAND  all7fffffff<>+0(SB), Y10, Y5
+	VMAXPS Y4, Y2, Y2
+	VMAXPS Y5, Y2, Y2
+	VPAND  all7fffffff<>+0(SB), Y7, Y4
+	VPAND  all7fffffff<>+0(SB), Y11, Y5
+	VMAXPS Y4, Y3, Y3
+	VMAXPS Y5, Y3, Y3
+	LEAQ   4(BX)(AX*4), DX
+	ADDQ   $0x00000000, DX
+
+forms4_test:
+	CMPQ    DX, CX
+	JLT     forms4
+	MOVQ    largest_base+0(FP), AX
+	VMOVUPS Y0, 128(AX)
+	VMOVUPS Y1, 160(AX)
+	VMOVUPS Y2, 192(AX)
+	VMOVUPS Y3, 224(AX)
+	VZEROUPPER
+	RET
+
+DATA all7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
+DATA all7fffffff<>+8(SB)/8, $0x7fffffff7fffffff
+DATA all7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
+DATA all7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
+GLOBL all7fffffff<>(SB), RODATA|NOPTR, $32

@@ -38,6 +38,11 @@ var ringTrials = map[string]func(k ringKernels, tr *trial){
 		k.ringCuts(masks, tr.floats(len(masks)*ringColumns), tr.floats(len(masks)), tr.floats(len(Frame{})), tr.IntN(MaxShift+1))
 		keepRowMasks(tr, masks)
 	},
+	"largestForms": func(k ringKernels, tr *trial) {
+		depth, largest := 1+tr.IntN(6), tr.floats(SumColumns)
+		k.largestForms(largest, tr.floats(depth*SumColumns), tr.floats(2*tr.IntN(4)*(depth+1)), depth)
+		tr.keepFloats(largest)
+	},
 	"within": func(k ringKernels, tr *trial) {
 		masks := guarded[uint64](tr, tr.IntN(6))
 		k.within(masks, tr.floats(len(masks)*SumColumns), tr.floats(SumColumns), tr.floats(SumColumns))

@@ -29,6 +29,8 @@ const (
 	weightBiases = 16
 	// trustedWeights is fewer units than usual, because each is a long average.
 	trustedWeights = 40
+	// A unit that takes this long sums so many coefficients that it is nearly normal, and fewer still are enough.
+	longUnitSeconds, trustedLongUnits = 0.02, 20
 )
 
 func (hermite) traits() method.Traits {
@@ -63,6 +65,9 @@ func (hermite) design(d *draft) error {
 	}
 	d.Design, d.Shifts = &pb.GeometryPlan_Hermite{Hermite: choice.HermiteDesign}, uint32(choice.Shifts)
 	d.unitSamples, d.unitSeconds, d.trustedUnits = int(choice.Tiles)*probe.Width, float64(choice.Tiles)*choice.TileSeconds, trustedWeights
+	if d.unitSeconds > longUnitSeconds {
+		d.trustedUnits = trustedLongUnits
+	}
 	d.plan.ThreadBytes += choice.Bytes
 	d.plan.Summary = []string{choice.Summary}
 	d.limitErrors(weightName, estimate.Difference, weightBiases)

@@ -68,7 +68,7 @@ func TestEveryWayWeighsBoxes(t *testing.T) {
 		expectWeights(t, box+"40", "exchangeable", boxWeights(40, lower, 2.2)[:3], 1e-3)
 		expectWeights(t, turnedBox(5, 7, lower, 2.2).job(""), "coefficients", boxWeights(5, lower, 2.2), 1e-3)
 		expectWeights(t, turnedBox(5, 7, lower, 2.2).job(""), "coefficients", boxWeights(5, lower, 2.2)[:4], 1e-3)
-		expectWeights(t, turnedBox(16, 16, lower, 2.2).job(""), "points from", boxWeights(16, lower, 2.2)[:3], 1e-3)
+		expectWeights(t, turnedBox(48, 48, lower-0.6, 2.8).job(""), "points from", boxWeights(48, lower-0.6, 2.8)[:3], 1e-3)
 	}
 	expectWeights(t, turnedBox(130, 130, -2.5, 3).job(""), "correlations", boxWeights(130, -2.5, 3)[:4], 0.02)
 }

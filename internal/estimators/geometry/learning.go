@@ -75,7 +75,7 @@ func (weakLearning) design(d *draft) error {
 	if err != nil {
 		return err
 	}
-	const radiiSeconds = 25e-9
+	const radiiSeconds = 15e-9
 	cost.DrawSeconds += radiiSeconds
 	d.Design = &pb.GeometryPlan_Testing{Testing: testing}
 	d.pairs(cost.Lines(cost.LineSeconds(4)))
@@ -192,7 +192,8 @@ func (weakLearning) newUnit(detail *pb.GeometryPlan, space probe.Space) unit {
 
 // medianRadii draws lengths of Gaussian points, and sorts them by their side of the median.
 type medianRadii struct {
-	dim          int
+	// wanted is the least number of lengths on each side. Where a vector has one line, fresh lengths would cost the most.
+	dim, wanted  int
 	medianExcess float32
 	excesses     kernel.Columns
 	// distances has a row of lengths below the median, the same negated, and then two such rows above it.
@@ -200,13 +201,14 @@ type medianRadii struct {
 }
 
 func newMedianRadii(detail *pb.GeometryPlan) *medianRadii {
-	return &medianRadii{dim: int(detail.Scene.Dim), medianExcess: detail.GetTesting().MedianExcess}
+	return &medianRadii{dim: int(detail.Scene.Dim), wanted: min(1+16*int(detail.Shifts), probe.Width), medianExcess: detail.GetTesting().MedianExcess}
 }
 
 func (m *medianRadii) draw(stream *rng.Stream) {
 	// Each side has a spare place, for what comes after it is full.
 	var sides [2][probe.Width + 1]float32
-	for filled := [2]int{}; min(filled[0], filled[1]) < probe.Width; {
+	var filled [2]int
+	for min(filled[0], filled[1]) < m.wanted {
 		stream.CentredChiSquares(m.excesses[:], m.dim)
 		for _, excess := range m.excesses {
 			side := 0
@@ -219,7 +221,9 @@ func (m *medianRadii) draw(stream *rng.Stream) {
 	}
 	for side := range sides {
 		rows := m.distances[2*side*probe.Width:]
-		copy(rows, sides[side][:probe.Width])
+		for c := 0; c < probe.Width; c += filled[side] {
+			copy(rows[c:probe.Width], sides[side][:filled[side]])
+		}
 		kernel.Apply(kernel.OpSqrt, rows[:probe.Width], rows)
 		kernel.Mix(rows[probe.Width:2*probe.Width], rows, rows, -1, 0)
 	}

@@ -62,12 +62,12 @@ func (surfaceArea) design(d *draft) error {
 	if err != nil {
 		return err
 	}
-	area, resolution, curves := &pb.AreaDesign{}, d.spec.GetSurfaceArea().Resolution, false
+	area, resolution := &pb.AreaDesign{}, d.spec.GetSurfaceArea().Resolution
 	for set, shape := range d.Scene.Shapes {
 		path := setPath(d.Scene.Roster, set)
 		switch {
 		case convexBall(shape) != nil:
-			area.Log2ModeDensity = logChiDensity(d.Scene.Dim, math.Sqrt(float64(d.Scene.Dim-1))) / math.Ln2
+			area.Rays, area.Log2ModeDensity = true, logChiDensity(d.Scene.Dim, math.Sqrt(float64(d.Scene.Dim-1)))/math.Ln2
 			continue
 		case needsGrid(shape) && resolution == nil:
 			return refusal.Field("surface_area.resolution", "missing; %s offers only membership, so give the step between tested points, such as 0.01", path)
@@ -76,17 +76,25 @@ func (surfaceArea) design(d *draft) error {
 		case hasThinPart(shape):
 			return refusal.Field(path, "has a part thinner than %v, which is too thin for its area to be measured", thinnestPart)
 		}
-		curves = true
+		area.Curves = true
+	}
+	// A difference is paired already, and would not be that of the sets' values if those alone had controls.
+	for set := 0; area.Curves && d.Scene.Roster.Baseline == nil && set < len(d.Scene.Shapes); set++ {
+		var count, length float64
+		if probe.HasArcs(d.Scene.Shapes[set]) {
+			count, length = probe.MeanArcs(d.Scene.Shapes[set])
+		}
+		area.MeanArcEnds, area.MeanArcLengths = append(area.MeanArcEnds, count), append(area.MeanArcLengths, length)
 	}
 	d.Design = &pb.GeometryPlan_Area{Area: area}
 	d.limitErrors(areaName, estimate.Difference, areaBiases)
-	if !curves {
-		d.pairs(0, probe.Width*(cost.VectorSeconds()+2*cost.LineSeconds(0)+30e-9))
-		d.plan.Summary = []string{"a unit finds where 64 rays leave the ball"}
+	if !area.Curves {
+		d.pairs(cost.Lines(cost.LineSeconds(0) + cost.LabelSeconds + 20e-9))
+		d.plan.Summary = []string{fmt.Sprintf("a unit finds where %d rays through %d vectors leave the ball", probe.LineCount(int(d.Shifts)), probe.Width)}
 		return nil
 	}
 	d.pairs(cost.Planes(cost.PlaneSeconds(1) + float64(area.GridPoints)*cost.PointSeconds()))
-	if area.Log2ModeDensity != 0 {
+	if area.Rays {
 		d.plan.ThreadBytes *= 2
 	}
 	d.plan.Summary = []string{fmt.Sprintf("a unit counts the crossings of %d curves through %d vectors", probe.Width*d.Shifts, probe.Width)}
@@ -108,16 +116,28 @@ func areaComparison(detail *pb.GeometryPlan) estimate.Comparison {
 	return estimate.Comparison{Roster: detail.Scene.Roster, Quantities: 1}
 }
 
+// controlsOf gives the places of a set's two controls, which follow all the areas.
+func controlsOf(detail *pb.GeometryPlan, set int) (count, length int) {
+	count = areaComparison(detail).Values() + 2*set
+	return count, count + 1
+}
+
 func (surfaceArea) layout(detail *pb.GeometryPlan) tally.Layout {
-	return tally.Layout{Values: areaComparison(detail).Values()}
+	controlled := len(detail.GetArea().MeanArcEnds)
+	layout := tally.Layout{Values: areaComparison(detail).Values() + 2*controlled}
+	for set := range controlled {
+		count, length := controlsOf(detail, set)
+		layout.Products = append(layout.Products, [2]int{set, count}, [2]int{set, length}, [2]int{count, length})
+	}
+	return layout
 }
 
 func (surfaceArea) newUnit(detail *pb.GeometryPlan, space probe.Space) unit {
 	var steps []unit
-	if detail.Shifts > 0 {
+	if detail.GetArea().Curves {
 		steps = append(steps, areaByCurves(detail, space))
 	}
-	if detail.GetArea().Log2ModeDensity != 0 {
+	if detail.GetArea().Rays {
 		steps = append(steps, areaByRays(detail, space))
 	}
 	return func(stream *rng.Stream, values []float64) error {
@@ -132,15 +152,17 @@ func (surfaceArea) newUnit(detail *pb.GeometryPlan, space probe.Space) unit {
 }
 
 func areaByCurves(detail *pb.GeometryPlan, space probe.Space) unit {
-	planes, masks := probe.NewPlanes(space, int(detail.Shifts), 0), make([]uint64, detail.GetArea().GridPoints)
-	grids, crossings := make([]func([]uint64) error, len(space.Shapes)), make([]int, len(space.Shapes))
+	design, planes := detail.GetArea(), probe.NewPlanes(space, int(detail.Shifts), 0)
+	grids, exact := make([]func([]uint64) error, len(space.Shapes)), make([]*probe.Crossings, len(space.Shapes))
 	for set, shape := range space.Shapes {
 		if needsGrid(shape) {
-			grids[set] = planes.Grid(set, len(masks))
+			grids[set] = planes.Grid(set, int(design.GridPoints))
+		} else if probe.HasArcs(shape) {
+			exact[set] = planes.NewCrossings(set)
 		}
 	}
-	return func(stream *rng.Stream, areas []float64) error {
-		clear(crossings)
+	masks, curves := make([]uint64, design.GridPoints), probe.Width*float64(detail.Shifts)
+	return func(stream *rng.Stream, values []float64) error {
 		planes.Draw(stream)
 		for range planes.All() {
 			for set, grid := range grids {
@@ -148,14 +170,21 @@ func areaByCurves(detail *pb.GeometryPlan, space probe.Space) unit {
 					if err := grid(masks); err != nil {
 						return err
 					}
-					crossings[set] += probe.Changes(masks, 1)
-				} else if planes.HasArcs(set) {
-					crossings[set] += planes.Crossings(set)
+					values[set] += float64(probe.Changes(masks, 1)) / (crossingsPerArea * curves)
+				} else if exact[set] != nil {
+					exact[set].Add()
 				}
 			}
 		}
-		for set, count := range crossings {
-			areas[set] = float64(count) / (crossingsPerArea * probe.Width * float64(detail.Shifts))
+		for set, counter := range exact {
+			if counter == nil {
+				continue
+			}
+			crossings, arcEnds, arcLength := counter.Take()
+			if values[set] = crossings / crossingsPerArea; design.MeanArcEnds != nil {
+				count, length := controlsOf(detail, set)
+				values[count], values[length] = arcEnds-design.MeanArcEnds[set], arcLength-design.MeanArcLengths[set]
+			}
 		}
 		return nil
 	}
@@ -164,7 +193,11 @@ func areaByCurves(detail *pb.GeometryPlan, space probe.Space) unit {
 // areaByRays averages, over random directions, the density of a Gaussian point's length where the ray leaves the ball,
 // times the secant of the angle at which it does.
 func areaByRays(detail *pb.GeometryPlan, space probe.Space) unit {
-	lines, boundaries := probe.NewLines(space, 0), make([]func(distances, secants *kernel.Columns), len(space.Shapes))
+	shifts := int(detail.Shifts)
+	if detail.GetArea().Curves {
+		shifts = 0
+	}
+	lines, boundaries := probe.NewLines(space, shifts), make([]func(distances, secants *kernel.Columns), len(space.Shapes))
 	for set, shape := range space.Shapes {
 		if ball := convexBall(shape); ball != nil {
 			boundaries[set] = lines.Boundary(ball)
@@ -187,7 +220,7 @@ func areaByRays(detail *pb.GeometryPlan, space probe.Space) unit {
 				kernel.Apply(kernel.OpExp2, densities[:], densities[:])
 				for c, density := range densities {
 					if density > 0 {
-						areas[set] += float64(float64(density) * float64(secants[c]) / probe.Width)
+						areas[set] += float64(density) * float64(secants[c]) / float64(probe.LineCount(shifts))
 					}
 				}
 			}
@@ -210,9 +243,41 @@ func (surfaceArea) reporter(spec *pb.JobSpec, detail *pb.GeometryPlan) func(tall
 	}
 	return func(totals tally.Totals) method.Findings {
 		estimates := area.report(c, totals)
+		for set := range detail.GetArea().MeanArcEnds {
+			if e, ok := controlled(detail, totals, set, known[set]); ok {
+				estimates[set] = e.Between(0, math.Inf(1)).Named(areaName, c.At(set)...)
+			}
+		}
 		for _, set := range gridded {
 			estimates[set].Beside = []*pb.Coordinate{estimate.Label("bound", "lower")}
 		}
 		return method.Findings{Estimates: estimates, Notes: notes}
 	}
+}
+
+// controlled regresses a set's area on how far the number and the length of its facets' arcs are from their known means.
+// Each arc brings crossings and hides those of others, so between them the two explain most of the variance.
+func controlled(detail *pb.GeometryPlan, totals tally.Totals, set int, known estimate.Known) (estimate.Estimate, bool) {
+	count, length := controlsOf(detail, set)
+	units, countVariance := float64(totals.Units()), totals.Variance(count)
+	// The slopes need many units, and many arcs.
+	if units < estimate.TrustedUnits || units*detail.GetArea().MeanArcEnds[set] < estimate.TrustedUnits*tileStep || countVariance == 0 || known.Certain {
+		return estimate.Estimate{}, false
+	}
+	v := estimate.Values{Units: totals.Units(), Mean: totals.Mean(set), Variance: totals.Variance(set), Step: tileStep, Bias: known.Bias}
+	regress := func(mean, variance, covariance float64) {
+		slope := covariance / variance
+		v.Mean, v.Variance = v.Mean-float64(slope*mean), max(0, v.Variance-float64(slope*covariance))
+	}
+	withCount, withLength, between := totals.Covariance(3*set), totals.Covariance(3*set+1), totals.Covariance(3*set+2)
+	regress(totals.Mean(count), countVariance, withCount)
+	// The second control is what the first leaves of the length.
+	share := between / countVariance
+	if left := totals.Variance(length) - float64(share*between); left > 1e-6*totals.Variance(length) {
+		regress(totals.Mean(length)-float64(share*totals.Mean(count)), left, withLength-float64(share*withCount))
+	}
+	v.Variance *= (units - 1) * (units - 2) / ((units - 3) * (units - 4)) // for the two slopes, which are fitted
+	e := estimate.Mean(v)
+	e.Exact = known.Exact
+	return e, true
 }

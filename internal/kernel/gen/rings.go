@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	families["rings"] = []func(){ringFill, ringMix, ringDots, ringExtremes, ringCuts, ringWithin}
+	families["rings"] = []func(){ringFill, ringMix, ringDots, ringExtremes, ringCuts, ringWithin, largestForms}
 }
 
 const (
@@ -156,5 +156,41 @@ func ringWithin() {
 		}
 		ADDQ(U32(plainRowBytes), rows)
 	})
+	finish()
+}
+
+func largestForms() {
+	function("largestForms", "func(largest, points, forms []float32, depth int)")
+	const width = rowVectors / 2 // two forms at a time then share each load
+	depth, end := scalar(Param("depth")), GP64()
+	LEAQ(at(base("forms"), length("forms")), end)
+	for first := 0; first < rowVectors; first += width {
+		largest, one, other := zeroSums(width), base("forms"), GP64()
+		loop(fmt.Sprint("forms", first), one, end, 0, func() {
+			LEAQ(at(one, depth).Offset(4), other)
+			row, points := counter(), base("points")
+			var sums [2]vectors
+			for i, form := range []reg.Register{one, other} {
+				sums[i] = largest.like(Mem{Base: form}).unary(VBROADCASTSS)
+			}
+			loop(fmt.Sprint("depth", first), row, depth, 1, func() {
+				weights := vectors{at(one, row).Offset(4), at(other, row).Offset(4)}.unary(VBROADCASTSS)
+				for j := range width {
+					x := load(Mem{Base: points, Disp: (first + j) * vectorBytes})
+					for i, weight := range weights {
+						VFMADD231PS(x, weight, sums[i][j])
+					}
+				}
+				ADDQ(U32(plainRowBytes), points)
+			})
+			for j, most := range largest {
+				for _, y := range (vectors{sums[0][j], sums[1][j]}).abs() {
+					VMAXPS(y, most, most)
+				}
+			}
+			LEAQ(at(other, depth).Offset(4), one)
+		})
+		largest.store(Mem{Base: base("largest"), Disp: first * vectorBytes})
+	}
 	finish()
 }

@@ -566,8 +566,14 @@ type AreaDesign struct {
 	GridPoints uint32 `protobuf:"varint,1,opt,name=grid_points,json=gridPoints,proto3" json:"grid_points,omitempty"`
 	// The log2 of the density of a Gaussian point's length at its mode.
 	Log2ModeDensity float64 `protobuf:"fixed64,2,opt,name=log2_mode_density,json=log2ModeDensity,proto3" json:"log2_mode_density,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// Some set is measured on curves, and the shifts are theirs; some set is measured on rays.
+	Curves bool `protobuf:"varint,3,opt,name=curves,proto3" json:"curves,omitempty"`
+	Rays   bool `protobuf:"varint,4,opt,name=rays,proto3" json:"rays,omitempty"`
+	// The means of the controls, for each set, if they are used: the ends of a curve's arcs, and their total length.
+	MeanArcEnds    []float64 `protobuf:"fixed64,5,rep,packed,name=mean_arc_ends,json=meanArcEnds,proto3" json:"mean_arc_ends,omitempty"`
+	MeanArcLengths []float64 `protobuf:"fixed64,6,rep,packed,name=mean_arc_lengths,json=meanArcLengths,proto3" json:"mean_arc_lengths,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *AreaDesign) Reset() {
@@ -612,6 +618,34 @@ func (x *AreaDesign) GetLog2ModeDensity() float64 {
 		return x.Log2ModeDensity
 	}
 	return 0
+}
+
+func (x *AreaDesign) GetCurves() bool {
+	if x != nil {
+		return x.Curves
+	}
+	return false
+}
+
+func (x *AreaDesign) GetRays() bool {
+	if x != nil {
+		return x.Rays
+	}
+	return false
+}
+
+func (x *AreaDesign) GetMeanArcEnds() []float64 {
+	if x != nil {
+		return x.MeanArcEnds
+	}
+	return nil
+}
+
+func (x *AreaDesign) GetMeanArcLengths() []float64 {
+	if x != nil {
+		return x.MeanArcLengths
+	}
+	return nil
 }
 
 type ShellDesign struct {
@@ -1137,12 +1171,16 @@ const file_mehler_v1_geometry_proto_rawDesc = "" +
 	"\btraining\x18\t \x01(\v2\x19.mehler.v1.TrainingDesignH\x00R\btraining\x124\n" +
 	"\atesting\x18\n" +
 	" \x01(\v2\x18.mehler.v1.TestingDesignH\x00R\atestingB\b\n" +
-	"\x06design\"Y\n" +
+	"\x06design\"\xd3\x01\n" +
 	"\n" +
 	"AreaDesign\x12\x1f\n" +
 	"\vgrid_points\x18\x01 \x01(\rR\n" +
 	"gridPoints\x12*\n" +
-	"\x11log2_mode_density\x18\x02 \x01(\x01R\x0flog2ModeDensity\"Z\n" +
+	"\x11log2_mode_density\x18\x02 \x01(\x01R\x0flog2ModeDensity\x12\x16\n" +
+	"\x06curves\x18\x03 \x01(\bR\x06curves\x12\x12\n" +
+	"\x04rays\x18\x04 \x01(\bR\x04rays\x12\"\n" +
+	"\rmean_arc_ends\x18\x05 \x03(\x01R\vmeanArcEnds\x12(\n" +
+	"\x10mean_arc_lengths\x18\x06 \x03(\x01R\x0emeanArcLengths\"Z\n" +
 	"\vShellDesign\x12\x14\n" +
 	"\x05radii\x18\x01 \x03(\x01R\x05radii\x12\x14\n" +
 	"\x05kappa\x18\x02 \x01(\x01R\x05kappa\x12\x1f\n" +

@@ -118,7 +118,7 @@ func (c Cost) PlaneSeconds(scale float64) float64 {
 // cannot remove, which is large in few dimensions.
 func (c Cost) bestShifts(probesPerShift int, probeSeconds float64) int {
 	rank := float64(c.scene.Rank)
-	floor := 0.02 + 5/(7+rank)
+	floor := 0.06 + 5/(7+rank)
 	best := math.Sqrt(c.VectorSeconds()/probeSeconds/floor) / float64(probesPerShift)
 	return int(min(math.Round(best), kernel.MaxShift))
 }

@@ -19,6 +19,9 @@ type Planes struct {
 	// which is independent of their plane.
 	Usable uint64
 
+	// onArcs, if set, sees what single facets cut.
+	onArcs func(starts, lengths []uint32)
+
 	shifts  int
 	radius  float32
 	frame   kernel.Frame
@@ -86,17 +89,6 @@ func (p *Planes) orthonormalise() {
 		}
 		p.frame[c], p.frame[Width+c], p.frame[2*Width+c] = a, b, across
 	}
-}
-
-// HasArcs tells whether one of the scene's shapes does.
-func (p *Planes) HasArcs(shape int) bool { return p.cutters[shape] != nil }
-
-// Crossings counts the places where the current curves cross the boundary of a shape that HasArcs.
-func (p *Planes) Crossings(shape int) (count int) {
-	for _, outside := range p.cutters[shape]() {
-		count += outside.ends()
-	}
-	return count * p.repeats[shape]
 }
 
 // Densities writes the share of each current curve that is in a shape that HasArcs.
@@ -172,6 +164,9 @@ func (p *Planes) facetCutter(f *pb.Facets, folded bool) cutter {
 		starts, lengths, planes := p.arcs.Solve(folded)
 		for i, c := range planes {
 			cuts[c] = cuts[c].withArc(starts[i], lengths[i])
+		}
+		if p.onArcs != nil {
+			p.onArcs(starts, lengths)
 		}
 	}
 	masks := make([]uint64, ring.Rows())

@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
@@ -132,7 +131,7 @@ func (s *Sections) mapRow(row int) []float32 { return s.maps[(row*s.batch+s.curr
 func (s *Sections) pointTile(i int) []float32 { return s.points[i*s.k*Width:][:s.k*Width] }
 
 func (s *Sections) leafTest(leaf *pb.Shape) test {
-	if f := leaf.GetFacets(); f != nil {
+	if f := leaf.GetFacets(); f != nil && !f.Parity {
 		return s.facetTest(f)
 	}
 	ranges, inside, rows := s.rowsRead(leaf), s.tile.Membership(leaf), s.tile.Rows()
@@ -150,38 +149,43 @@ func (s *Sections) leafTest(leaf *pb.Shape) test {
 }
 
 // facetTest passes over the facets that do not reach the section's sphere, which in few dimensions are most.
+// Each of the others becomes a form that lies between −1 and 1 inside it.
 func (s *Sections) facetTest(f *pb.Facets) test {
-	const run = 48
 	first, end := s.RowsOf(f.Normals)
-	var cutting []int
-	var lower, upper []float32
-	rows := make([]float32, run*Width)
+	lower, upper := make([]float32, end-first), make([]float32, end-first)
+	for i := range lower {
+		low, high := sets.Bounds(f, i)
+		lower[i], upper[i] = float32(low), float32(high)
+	}
+	var forms []float32
+	radius, largest, none, one := float32(s.design.Radius), new(columns), filled(0), filled(1)
 	return func(masks []uint64) error {
-		cutting, lower, upper = cutting[:0], lower[:0], upper[:0]
-		for row := first; row < end; row++ {
-			var square float32
-			for _, x := range s.mapRow(row) {
+		forms = forms[:0]
+		for i := range lower {
+			weights, square := s.mapRow(first+i), float32(1e-30)
+			for _, x := range weights {
 				square += float32(x * x)
 			}
-			reach := 1.001 * s.design.Radius * math.Sqrt(float64(square))
-			if low, high := sets.Bounds(f, row-first); reach > high || -reach < low {
-				cutting, lower, upper = append(cutting, row), append(lower, float32(low)), append(upper, float32(high))
+			reach := float32(1.001 * radius * sqrt(square))
+			low, high := max(lower[i], -reach), min(upper[i], reach)
+			if !(high-low > 1e-30) {
+				clear(masks)
+				return nil
+			}
+			if low > -reach || high < reach {
+				scale := 2 / (high - low)
+				forms = append(forms, -(high+low)/(high-low))
+				for _, x := range weights {
+					forms = append(forms, scale*x)
+				}
 			}
 		}
+		if len(forms)%(2*(s.k+1)) != 0 {
+			forms = append(forms, forms[:s.k+1]...)
+		}
 		for i := range masks {
-			var outside uint64
-			for from := 0; from < len(cutting); from += run {
-				to := min(from+run, len(cutting))
-				for j, row := range cutting[from:to] {
-					kernel.CombineRows(rows[j*Width:][:Width], s.pointTile(i), s.mapRow(row))
-				}
-				if broken := kernel.Broken(rows, lower[from:to], upper[from:], f.Parity); f.Parity {
-					outside ^= broken
-				} else {
-					outside |= broken
-				}
-			}
-			masks[i] = ^outside
+			kernel.LargestForms(largest, s.pointTile(i), forms)
+			kernel.Within(masks[i:i+1], largest[:], &none, &one)
 		}
 		return nil
 	}

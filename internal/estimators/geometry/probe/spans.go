@@ -87,11 +87,3 @@ func (s spanList) length() (total uint32) {
 	}
 	return total
 }
-
-// ends counts the places in one period where the curve enters or leaves the spans.
-func (s spanList) ends() int {
-	if len(s) > 0 && s[0].start() == 0 && s[len(s)-1].end() == turn {
-		return 2*len(s) - 2
-	}
-	return 2 * len(s)
-}

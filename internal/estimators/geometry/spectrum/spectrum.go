@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/mehler-mc/mehler/internal/estimators/geometry/probe"
+	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/rng"
 	"github.com/mehler-mc/mehler/internal/sets"
@@ -27,8 +28,8 @@ const (
 	groups = 8
 
 	maxCoefficients              = 1 << 18
-	leastMomentRank, maxMoments  = 10, 1 << 22
-	shortestUnit, longestUnit    = 0.5e-3, 0.1
+	leastMomentRank, maxMoments  = 48, 1 << 22
+	shortestUnit, longestUnit    = 0.5e-3, 0.06
 	coefficientSeconds, rowCalls = 0.07e-9, 0.15e-9
 )
 
@@ -63,10 +64,12 @@ func Choose(scene *pb.Scene, cost probe.Cost, maxLevel int) (Choice, error) {
 		c.Summary = fmt.Sprintf("the coordinates are exchangeable, so the coefficients fall into %v classes", sums)
 	case maxLevel <= 2 && rank >= leastMomentRank && !scene.Radial && sums*count <= maxMoments:
 		cost.DrawSeconds += count * (sums*coefficientSeconds + rank*width*probe.MultiplySeconds)
-		c.Way = pb.HermiteDesign_WAY_MOMENTS
-		c.Shifts, c.TileSeconds = cost.Lines(cost.LineSeconds(2) + count*3e-9)
-		pointsPerTile = float64(probe.LineCount(c.Shifts))
-		c.Summary = fmt.Sprintf("sums %v coefficients over %v points from each %d vectors", sums, pointsPerTile, width)
+		lineSeconds := cost.LineSeconds(2) + count*3e-9
+		best, _ := cost.Lines(lineSeconds)
+		// Further shifts still lower the noise in each sum, which counts where the sums are many.
+		c.Way, c.Shifts = pb.HermiteDesign_WAY_MOMENTS, min(max(1, best, int(sums/1000)), kernel.MaxShift)
+		c.TileSeconds, pointsPerTile = width*(cost.VectorSeconds()+2*float64(c.Shifts)*lineSeconds), float64(width*c.Shifts)
+		c.Summary = fmt.Sprintf("sums %v coefficients over %v points from each %d vectors", sums, 2*pointsPerTile, width)
 	case sums <= maxCoefficients:
 		c.Way, c.TileSeconds = pb.HermiteDesign_WAY_COEFFICIENTS, width*(pointSeconds+tables+count*(sums*coefficientSeconds+float64(maxLevel)*rowCalls))
 		c.Summary = fmt.Sprintf("sums %v coefficients", sums)
@@ -76,9 +79,9 @@ func Choose(scene *pb.Scene, cost probe.Cost, maxLevel int) (Choice, error) {
 		return c, refusal.Field("max_level", "these sets have %.3g coefficients up to level %d; beyond %d of them the highest level is %d",
 			sums, maxLevel, maxCoefficients, maxCurveLevel)
 	}
-	// Of a unit's variance, 2·sums/points² comes from the noise in each sum. This many points bring that part
-	// to the default target by the time that the error is trusted.
-	tiles := 300 * math.Sqrt(sums) / pointsPerTile
+	// Of a unit's variance, 2·sums/points² comes from the noise in each sum, and the rest falls as 1/points.
+	// So longer units waste less, but delay the time when the error can be trusted.
+	tiles := max(300*math.Sqrt(sums), 4*sums) / pointsPerTile
 	tiles = min(max(tiles, shortestUnit/c.TileSeconds), longestUnit/c.TileSeconds)
 	c.Tiles, c.Bytes = groups*uint32(math.Ceil(tiles/groups)), uint64(12*sums*count+4*width*rank*float64(maxLevel+2))
 	return c, nil

@@ -1,0 +1,91 @@
+package probe
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/mehler-mc/mehler/internal/sets"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// Crossings counts where Gaussian curves cross the boundary of a shape that HasArcs.
+//
+// Every angle of a curve is alike, so any part of it will do. Near x and z a curve repeats what the others through
+// the same vector show. Where a vector has many curves, only the middle third of each quarter turn is read.
+type Crossings struct {
+	planes  *Planes
+	shape   int
+	quarter uint32
+	// The part that is read runs from margin to quarter − margin.
+	margin uint32
+
+	crossings, arcEnds, arcLength uint64
+}
+
+// manyShifts is where the middle thirds begin to pay.
+const manyShifts = 8
+
+// NewCrossings starts a count for one of the scene's shapes.
+func (p *Planes) NewCrossings(shape int) *Crossings {
+	c := &Crossings{planes: p, shape: shape, quarter: turn / 4 * uint32(p.repeats[shape])}
+	if p.shifts >= manyShifts {
+		c.margin = c.quarter / 3
+	}
+	return c
+}
+
+// reads is 1 at an angle that is read, and otherwise 0.
+func (c *Crossings) reads(angle uint32) uint64 {
+	return (uint64((angle-c.margin)&(c.quarter-1)) - uint64(c.quarter-2*c.margin)) >> 63
+}
+
+// readBefore is the length that is read up to an angle.
+func (c *Crossings) readBefore(angle uint32) uint32 {
+	quarters := angle >> bits.TrailingZeros32(c.quarter)
+	return quarters*(c.quarter-2*c.margin) + min(max(angle&(c.quarter-1), c.margin), c.quarter-c.margin) - c.margin
+}
+
+func (c *Crossings) addArcs(starts, lengths []uint32) {
+	for i, length := range lengths {
+		start := starts[i] % turn
+		c.arcEnds += uint64(min(1, length%turn)) * (c.reads(start) + c.reads(start+length))
+		c.arcLength += uint64(c.readBefore(start+length) - c.readBefore(start))
+	}
+}
+
+// Add counts the current curves.
+func (c *Crossings) Add() {
+	c.planes.onArcs = c.addArcs
+	for _, outside := range c.planes.cutters[c.shape]() {
+		for _, s := range outside {
+			c.crossings += c.reads(s.start()) + c.reads(s.end())
+		}
+		if last := len(outside) - 1; last >= 0 && outside[0].start() == 0 && outside[last].end() == turn {
+			c.crossings -= 2 * c.reads(0) // the two are one span
+		}
+	}
+	c.planes.onArcs = nil
+}
+
+// Take returns the means for a whole curve over the last Draw, and starts afresh: the crossings, and then the ends
+// and the share of the curve of the arcs that single facets cut, whether or not others cut them too.
+func (c *Crossings) Take() (crossings, arcEnds, arcLength float64) {
+	curves := float64(c.planes.shifts*Width) * float64(c.quarter-2*c.margin) / float64(c.quarter)
+	repeats := float64(c.planes.repeats[c.shape])
+	crossings, arcEnds, arcLength = repeats*float64(c.crossings)/curves, repeats*float64(c.arcEnds)/curves, float64(c.arcLength)/turn/curves
+	c.crossings, c.arcEnds, c.arcLength = 0, 0, 0
+	return crossings, arcEnds, arcLength
+}
+
+// MeanArcs gives the expectations of the arcs' ends and length.
+func MeanArcs(shape *pb.Shape) (ends, length float64) {
+	for _, leaf := range sets.Leaves(shape) {
+		for i := range int(leaf.GetFacets().GetNormals().GetCount()) {
+			lower, upper := sets.Bounds(leaf.GetFacets(), i)
+			for _, t := range [...]float64{upper, -lower} {
+				ends, length = ends+2*math.Exp(-t*t/2), length+math.Erfc(t/math.Sqrt2)/2
+			}
+		}
+	}
+	return ends, length
+}
