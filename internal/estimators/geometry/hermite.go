@@ -186,7 +186,7 @@ func (hermite) reporter(_ *pb.JobSpec, detail *pb.GeometryPlan) func(tally.Total
 	var notes []string
 	if h.Way == pb.HermiteDesign_WAY_CURVES {
 		notes = []string{fmt.Sprintf("the coefficients are too many to sum, so the weights come from the noise stability at many correlations; "+
-			"higher levels leak into them by at most %.1g, which the intervals include", slices.Max(h.LevelBiases))}
+			"other levels leak into them by at most %.1g, which the intervals include, and each level is far noisier than the one before", slices.Max(h.LevelBiases))}
 	}
 	return func(totals tally.Totals) method.Findings {
 		return method.Findings{Estimates: reportAll(c, totals, quantities), Notes: notes}

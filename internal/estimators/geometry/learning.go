@@ -61,14 +61,17 @@ func (weakLearning) normalize(spec *pb.JobSpec) error {
 func (weakLearning) design(d *draft) error {
 	testing := &pb.TestingDesign{MedianExcess: float32(squaredChiQuantile(d.Scene.Dim, 0.5) - float64(d.Scene.Dim))}
 	given, sums := d.spec.GetWeakLearning().Examples, int(d.Scene.Rank)*len(d.Scene.Shapes)
+	asked := d.spec.GetWeakLearning().GetExamples() > 0
 	switch {
 	case len(d.earlier) > 0 && d.earlier[len(d.earlier)-1].Plan.Preliminary:
 		if err := addHalfspaces(d, testing, d.earlier[len(d.earlier)-1]); err != nil {
 			return err
 		}
-	case sums > maxLearnedSums && given != nil && *given > 0:
+	case asked && d.Averaged:
+		return refusal.Field("weak_learning.examples", "no halfspace is learned for a set with instances; leave it out")
+	case asked && sums > maxLearnedSums:
 		return refusal.Field("weak_learning.examples", "halfspaces are learned for at most %d coordinates over all the sets, and here there are %d", maxLearnedSums, sums)
-	case sums <= maxLearnedSums && (given == nil || *given > 0):
+	case asked || given == nil && sums <= maxLearnedSums && !d.Averaged:
 		return designTraining(d, orDefault(&given, defaultExamples))
 	}
 	cost, err := d.cost()
@@ -244,7 +247,7 @@ func (weakLearning) reporter(spec *pb.JobSpec, detail *pb.GeometryPlan) func(tal
 	if examples := detail.GetTesting().GetExamples(); examples > 0 {
 		quantities = append(quantities, accuracy("halfspace", halfspaceIndex, unknown))
 		findings.Facts = []*pb.Fact{{Name: "examples", Numbers: []float64{float64(examples)}}}
-	} else if spec.GetWeakLearning().Examples == nil {
+	} else if spec.GetWeakLearning().Examples == nil && !detail.Averaged {
 		findings.Notes = []string{fmt.Sprintf("no halfspace is learned, because the sets depend on more than %d coordinates in all", maxLearnedSums)}
 	}
 	for _, q := range slices.Clone(quantities[2:]) {

@@ -8,6 +8,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/estimators/calibrate"
+	"github.com/mehler-mc/mehler/internal/estimators/ensemble"
 	"github.com/mehler-mc/mehler/internal/estimators/geometry/probe"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/refusal"
@@ -19,11 +21,30 @@ import (
 
 // Methods lists the family.
 var Methods = method.Family{
-	"surface_area":  geometric{"surface_area", surfaceArea{}},
-	"shell_density": geometric{"shell_density", shellDensity{}},
-	"cross_section": geometric{"cross_section", crossSection{}},
-	"hermite":       geometric{"hermite", hermite{}},
-	"weak_learning": geometric{"weak_learning", weakLearning{}},
+	"surface_area":  newMethod("surface_area", surfaceArea{}),
+	"shell_density": newMethod("shell_density", shellDensity{}),
+	"cross_section": newMethod("cross_section", crossSection{}),
+	"hermite":       newMethod("hermite", hermite{}),
+	"weak_learning": newMethod("weak_learning", weakLearning{}),
+}
+
+// dispatcher lets a plan know that it is for an instance, which the instance's own job does not show.
+type dispatcher struct {
+	method.Method
+	averaged method.Method
+}
+
+func newMethod(name string, e estimator) method.Method {
+	wrap := func(averaged bool) method.Method { return ensemble.Wrap(calibrate.Wrap(geometric{name, averaged, e})) }
+	return dispatcher{wrap(false), wrap(true)}
+}
+
+// Plan implements method.Method.
+func (d dispatcher) Plan(spec *pb.JobSpec, earlier []method.Stage) (*pb.Plan, error) {
+	if sets.Instances(spec) > 0 {
+		return d.averaged.Plan(spec, earlier)
+	}
+	return d.Method.Plan(spec, earlier)
 }
 
 // estimator is what differs between the family's methods.
@@ -43,7 +64,8 @@ type unit func(stream *rng.Stream, values []float64) error
 
 // geometric makes a method of an estimator.
 type geometric struct {
-	name string
+	name     string
+	averaged bool
 	estimator
 }
 
@@ -111,7 +133,7 @@ func (g geometric) Plan(spec *pb.JobSpec, earlier []method.Stage) (*pb.Plan, err
 	if err != nil {
 		return nil, err
 	}
-	d := &draft{spec: spec, subject: subject, earlier: earlier, plan: &pb.Plan{}, GeometryPlan: &pb.GeometryPlan{Scene: scene}, trustedUnits: estimate.TrustedUnits}
+	d := &draft{spec: spec, subject: subject, earlier: earlier, plan: &pb.Plan{}, GeometryPlan: &pb.GeometryPlan{Scene: scene, Averaged: g.averaged}, trustedUnits: estimate.TrustedUnits}
 	for _, shape := range scene.Shapes {
 		// A probe rounds a few more times than a plain test of membership does.
 		d.Biases = append(d.Biases, 4*sets.Bias(shape)+0x1p-23)

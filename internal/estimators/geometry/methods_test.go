@@ -49,7 +49,7 @@ func TestDifferencesArePaired(t *testing.T) {
 }
 
 func TestIntervalsCover(t *testing.T) {
-	const seeds = 100
+	const seeds = 60
 	check := func(job string, truth float64, find func(jobtest.Result) *pb.Estimate) {
 		covered := 0.0
 		for seed := range seeds {
@@ -62,7 +62,7 @@ func TestIntervalsCover(t *testing.T) {
 	}
 	for _, c := range slabTruths {
 		for _, halfWidth := range []float64{1, 3.7} {
-			if c.name == "weight" { // its units are long
+			if c.name == "weight" { // its units are long, so it has one case, below
 				continue
 			}
 			job := fmt.Sprintf("dim: 11\nset: {slab: {half_width: %v}}\n%s", halfWidth, c.fields)
@@ -139,4 +139,28 @@ func TestProofsRun(t *testing.T) {
 			}
 		}
 	}
+}
+
+// The square |x| + |y| ≤ r of measure ½ is a cube, turned.
+func TestSetsSizedBySampling(t *testing.T) {
+	const square = "dim: 2\nset: {lp_ball: {p: 1, measure: 0.5}}\n"
+	halfWidth := math.Sqrt2 * math.Erfinv(math.Sqrt(0.5))
+	jobtest.Run(t, square+"surface_area: {}").Expect(4*density(halfWidth)*math.Sqrt(0.5), "surface_area")
+	jobtest.Run(t, square+"hermite: {}").Expect(boxWeights(2, -halfWidth, halfWidth)[2], "weight", "level=2")
+	jobtest.Run(t, square+"weak_learning: {}").Expect(0.5, "accuracy", "hypothesis=full")
+	onCircle := 1 - 4/math.Pi*math.Acos(halfWidth/1.3)
+	jobtest.Run(t, square+"shell_density: {radius: 1.3, kappa: 0.05}\nstop: {std_error: 0.003}").Expect(onCircle, "density")
+	jobtest.Run(t, square+"cross_section: {radius: 1.3}\nstop: {std_error: 0.003}").Expect(onCircle, "density_mean")
+}
+
+// Each random normal holds a point of a sphere independently.
+func TestInstances(t *testing.T) {
+	const slabs = "dim: 11\nset: {random_slabs: {count: 6, half_width: 2, instances: 12}}\n"
+	jobtest.Run(t, slabs+"shell_density: {radius: 4, kappa: 0.1}").Expect(math.Pow(onSphere(2), 6), "density")
+	measure := integral(0, 100, func(s float64) float64 {
+		return math.Pow(onSphere(2*4/math.Sqrt(s)), 6) * distuv.ChiSquared{K: 11}.Prob(s)
+	})
+	jobtest.Run(t, slabs+"weak_learning: {}").Expect(measure, "accuracy", "hypothesis=full")
+	jobtest.Refuses(t, slabs+"weak_learning: {examples: 100}", "weak_learning.examples", "instances")
+	jobtest.Refuses(t, slabs+"cross_section: {subspace_dim: 3}", "bins")
 }

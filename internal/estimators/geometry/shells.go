@@ -215,13 +215,16 @@ func (shellDensity) reporter(spec *pb.JobSpec, detail *pb.GeometryPlan) func(tal
 		}
 		for i, q := range increments {
 			found := q.report(c, totals)
-			for set, applying := range theorems {
-				density := c.Estimate(totals, densities[i].Quantity, set)
-				covariance := totals.Covariance(set*len(increments) + i)
-				for _, t := range applying {
+			for _, bySet := range theorems {
+				var own []estimate.Estimate
+				for set, t := range bySet {
+					density, covariance := c.Estimate(totals, densities[i].Quantity, set), totals.Covariance(set*len(increments)+i)
 					if ratio, ok := t.ratio(density, found[set], totals.Units(), covariance, shells.Kappa, shells.Radii[i]); ok {
-						ratios = append(ratios, ratio)
+						own = append(own, ratio)
 					}
+				}
+				if len(own) == len(bySet) {
+					ratios = append(ratios, own...)
 				}
 			}
 			estimates = append(estimates, found...)

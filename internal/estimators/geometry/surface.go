@@ -64,22 +64,21 @@ func (surfaceArea) design(d *draft) error {
 	}
 	area, resolution := &pb.AreaDesign{}, d.spec.GetSurfaceArea().Resolution
 	for set, shape := range d.Scene.Shapes {
-		path := setPath(d.Scene.Roster, set)
 		switch {
 		case convexBall(shape) != nil:
 			area.Rays, area.Log2ModeDensity = true, logChiDensity(d.Scene.Dim, math.Sqrt(float64(d.Scene.Dim-1)))/math.Ln2
 			continue
 		case needsGrid(shape) && resolution == nil:
-			return refusal.Field("surface_area.resolution", "missing; %s offers only membership, so give the step between tested points, such as 0.01", path)
+			return refusal.Field("surface_area.resolution", "missing; a set here offers only membership, so give the step between tested points, such as 0.01")
 		case needsGrid(shape):
 			area.GridPoints = uint32(math.Ceil(2 * math.Pi / *resolution))
 		case hasThinPart(shape):
-			return refusal.Field(path, "has a part thinner than %v, which is too thin for its area to be measured", thinnestPart)
+			return refusal.Field(setPath(d.Scene.Roster, set), "has a part thinner than %v, which is too thin for its area to be measured", thinnestPart)
 		}
 		area.Curves = true
 	}
 	// A difference is paired already, and would not be that of the sets' values if those alone had controls.
-	for set := 0; area.Curves && d.Scene.Roster.Baseline == nil && set < len(d.Scene.Shapes); set++ {
+	for set := 0; area.Curves && d.Scene.Roster.Baseline == nil && !d.Averaged && set < len(d.Scene.Shapes); set++ {
 		var count, length float64
 		if probe.HasArcs(d.Scene.Shapes[set]) {
 			count, length = probe.MeanArcs(d.Scene.Shapes[set])
@@ -237,8 +236,8 @@ func (surfaceArea) reporter(spec *pb.JobSpec, detail *pb.GeometryPlan) func(tall
 	for set, shape := range detail.Scene.Shapes {
 		if needsGrid(shape) {
 			gridded = append(gridded, set)
-			notes = append(notes, fmt.Sprintf("the area of %s is a lower bound: it offers only membership, and parts thinner than about %v can be missed",
-				setPath(c.Roster, set), spec.GetSurfaceArea().GetResolution()))
+			notes = []string{fmt.Sprintf("the area of a set that offers only membership is a lower bound: parts thinner than about %v can be missed",
+				spec.GetSurfaceArea().GetResolution())}
 		}
 	}
 	return func(totals tally.Totals) method.Findings {

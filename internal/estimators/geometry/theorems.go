@@ -36,18 +36,19 @@ func generalTheorem(innerRadius float64) theorem {
 	}}
 }
 
-// theoremsOf lists for each set those that may apply. Only the user knows whether a formula is symmetric.
+// theoremsOf lists those that may apply to all the sets, each as it stands for every set.
+// Only the user knows whether a formula is symmetric.
 func theoremsOf(s *pb.ShellDensity, detail *pb.GeometryPlan) [][]theorem {
-	theorems := make([][]theorem, len(detail.Scene.Shapes))
+	var symmetric, general []theorem
 	for set, shape := range detail.Scene.Shapes {
 		if !slices.ContainsFunc(sets.Leaves(shape), func(leaf *pb.Shape) bool { return !sets.Symmetric(leaf) && leaf.GetFormula() == nil }) {
-			theorems[set] = append(theorems[set], symmetricTheorem)
+			symmetric = append(symmetric, symmetricTheorem)
 		}
 		if inner := cmp.Or(s.GetInnerRadius(), detail.GetShells().InnerRadii[set]); inner > 0 {
-			theorems[set] = append(theorems[set], generalTheorem(inner))
+			general = append(general, generalTheorem(inner))
 		}
 	}
-	return theorems
+	return slices.DeleteFunc([][]theorem{symmetric, general}, func(bySet []theorem) bool { return detail.Averaged || len(bySet) < len(detail.Scene.Shapes) })
 }
 
 // ratio divides an increment by the theorem's rate, with the error by the delta method.

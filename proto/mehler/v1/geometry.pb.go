@@ -396,7 +396,9 @@ type GeometryPlan struct {
 	//	*GeometryPlan_Hermite
 	//	*GeometryPlan_Training
 	//	*GeometryPlan_Testing
-	Design        isGeometryPlan_Design `protobuf_oneof:"design"`
+	Design isGeometryPlan_Design `protobuf_oneof:"design"`
+	// It is one of many instances, so every estimate must be unbiased, and there can be no first stage.
+	Averaged      bool `protobuf:"varint,11,opt,name=averaged,proto3" json:"averaged,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -518,6 +520,13 @@ func (x *GeometryPlan) GetTesting() *TestingDesign {
 		}
 	}
 	return nil
+}
+
+func (x *GeometryPlan) GetAveraged() bool {
+	if x != nil {
+		return x.Averaged
+	}
+	return false
 }
 
 type isGeometryPlan_Design interface {
@@ -1158,7 +1167,7 @@ const file_mehler_v1_geometry_proto_rawDesc = "" +
 	"_max_level\"<\n" +
 	"\fWeakLearning\x12\x1f\n" +
 	"\bexamples\x18\x01 \x01(\x04H\x00R\bexamples\x88\x01\x01B\v\n" +
-	"\t_examples\"\xd4\x03\n" +
+	"\t_examples\"\xf0\x03\n" +
 	"\fGeometryPlan\x12&\n" +
 	"\x05scene\x18\x01 \x01(\v2\x10.mehler.v1.SceneR\x05scene\x12&\n" +
 	"\x0funits_per_block\x18\x02 \x01(\x04R\runitsPerBlock\x12\x16\n" +
@@ -1170,7 +1179,8 @@ const file_mehler_v1_geometry_proto_rawDesc = "" +
 	"\ahermite\x18\b \x01(\v2\x18.mehler.v1.HermiteDesignH\x00R\ahermite\x127\n" +
 	"\btraining\x18\t \x01(\v2\x19.mehler.v1.TrainingDesignH\x00R\btraining\x124\n" +
 	"\atesting\x18\n" +
-	" \x01(\v2\x18.mehler.v1.TestingDesignH\x00R\atestingB\b\n" +
+	" \x01(\v2\x18.mehler.v1.TestingDesignH\x00R\atesting\x12\x1a\n" +
+	"\baveraged\x18\v \x01(\bR\baveragedB\b\n" +
 	"\x06design\"\xd3\x01\n" +
 	"\n" +
 	"AreaDesign\x12\x1f\n" +

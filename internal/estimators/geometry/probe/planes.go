@@ -144,7 +144,7 @@ func (c *cutList) reset() {
 }
 
 func (p *Planes) facetCutter(f *pb.Facets, folded bool) cutter {
-	const unreachable = 1e18
+	const unreachable, manyArcs = 1e18, 64
 	ring, cuts := p.ringOf(f.Normals), new(cutList)
 	// The curve is cut where y > above or −y > below, so it must come further out than the nearer of them.
 	above, below, reaches := make([]float32, ring.Rows()), make([]float32, ring.Rows()), make([]float32, ring.Rows())
@@ -163,7 +163,10 @@ func (p *Planes) facetCutter(f *pb.Facets, folded bool) cutter {
 	flush := func() {
 		starts, lengths, planes := p.arcs.Solve(folded)
 		for i, c := range planes {
-			cuts[c] = cuts[c].withArc(starts[i], lengths[i])
+			// Joining them now and then bounds the memory where most facets cut.
+			if cuts[c] = cuts[c].withArc(starts[i], lengths[i]); len(cuts[c]) == manyArcs && !f.Parity {
+				cuts[c] = cuts[c].union(0)
+			}
 		}
 		if p.onArcs != nil {
 			p.onArcs(starts, lengths)
