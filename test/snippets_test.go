@@ -5,7 +5,6 @@ package test
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -18,7 +17,6 @@ func TestSnippets(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	blocks := regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```$")
 	for _, section := range strings.Split(string(page), "\n## ")[1:] {
 		title, _, _ := strings.Cut(section, "\n")
 		t.Run(title, func(t *testing.T) {
@@ -29,7 +27,7 @@ func TestSnippets(t *testing.T) {
 				b.Worker()
 			}
 			var script, promised string
-			for _, block := range blocks.FindAllStringSubmatch(section, -1) {
+			for _, block := range fenced.FindAllStringSubmatch(section, -1) {
 				switch block[1] {
 				case "sh":
 					script += block[2]
