@@ -48,7 +48,7 @@ func TestTranscripts(t *testing.T) {
 	for _, path := range []string{"../README.md", "../docs/tutorial.md"} {
 		b := testbed.New(t)
 		b.Setenv("PATH", filepath.Dir(testbed.Program(t, "mehler"))+":"+os.Getenv("PATH"))
-		if strings.Contains(manual(t)[path], "$ mehler submit") {
+		if strings.Contains(manual(t)[path], "mehler submit") {
 			b.Coordinator()
 			b.Worker()
 		}
