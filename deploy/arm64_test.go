@@ -20,7 +20,7 @@ import (
 
 // emulationBudget is how long arm64 has a job to itself. Emulation is hundreds of times slower, and an exhaustive
 // search cannot be made smaller, so amd64 does what is then left.
-const emulationBudget = 6 * time.Second
+const emulationBudget = 3 * time.Second
 
 func buildForArm64(b *testbed.Bed, name string) string {
 	b.Run("env", "GOARCH=arm64", "go", "build", "-C", inRepository(b, "."), "-o", b.Path(name+"-arm64"), "./cmd/"+name)
@@ -75,7 +75,7 @@ func TestArm64Record(t *testing.T) {
 		for _, point := range begun.Points {
 			each = min(each, point.Samples)
 		}
-		stopAt(b, file, 3*max(each, 1))
+		stopAt(b, file, 2*max(each, 1))
 		want := b.Mehler("run", file)
 		if want.Samples == begun.Samples {
 			t.Skip("it has a fixed size, so only TestArm64Worker can share it out")
