@@ -65,6 +65,7 @@ func TestArm64Record(t *testing.T) {
 	eachExample(t, shared, func(t *testing.T, file string) {
 		t.Parallel()
 		b := testbed.New(t)
+		b.Setenv("MEHLER_ALLOW_EXEC", "true")
 		stopAt(b, file, 1)
 		begun := testbed.Decode[struct {
 			testbed.Result
@@ -93,6 +94,7 @@ func TestArm64Record(t *testing.T) {
 // holds only when they are over.
 func TestArm64Worker(t *testing.T) {
 	shared := testbed.New(t)
+	shared.Setenv("MEHLER_ALLOW_EXEC", "true")
 	coordinator := shared.Coordinator("--audit-share", "0")
 	shared.Start("qemu-aarch64", buildForArm64(shared, "worker"), "--name", "arm64")
 	shared.Until("arm64 has reproduced the known blocks", func() bool {

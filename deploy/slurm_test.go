@@ -147,7 +147,10 @@ func TestSlurm(t *testing.T) {
 	for i, scenario := range []struct {
 		name string
 		run  func(slurm)
-	}{{"requeued", requeued}, {"two nodes", twoNodes}, {"bad job", badJob}, {"no progress", noProgress}, {"array", workerArray}} {
+	}{
+		{"requeued", requeued}, {"two nodes", twoNodes}, {"bad job", badJob},
+		{"no progress", noProgress}, {"external", externalProgram}, {"array", workerArray},
+	} {
 		t.Run(scenario.name, func(t *testing.T) {
 			bed := &testbed.Bed{TB: t, Dir: n.Dir, Env: slices.Clone(n.Env)}
 			bed.Setenv("MEHLER_STATE_DIR", n.Path(fmt.Sprint("home/state", i)))
@@ -243,6 +246,23 @@ func noProgress(s slurm) {
 	s.Run("scancel", "--batch", "--signal=USR1", j.id)
 	if j.until("FAILED"); !strings.Contains(j.log(), "not requeuing") {
 		s.Error("it did not say why it stopped")
+	}
+}
+
+func externalProgram(s slurm) {
+	s.Setenv("MEHLER_SAVE_SECONDS", "1")
+	file := s.writeJob(`external:
+  command: [sed, -u, -E, 's/.*"id":([0-9]+).*/{"id":\1,"values":{"one":[1]}}/']
+  estimates: one
+  batch: 1
+stop: {samples: 10}
+`)
+	j := s.sbatch("run.sbatch", file)
+	if j.until("FAILED"); !strings.Contains(j.log(), "--allow-exec") {
+		s.Error("it did not say what the workers lack")
+	}
+	if result := s.sbatch("run.sbatch", file, "--allow-exec", "--output", "json").result(); result.Estimates[0].Value != 1 {
+		s.Errorf("%+v", result)
 	}
 }
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs one job on every CPU of an allocation. Its arguments are those of `mehler submit`:
+# Runs one job on every CPU of an allocation. Its arguments are those of `mehler submit`, and --allow-exec:
 #
 #     sbatch --ntasks=256 --time=4:00:00 run.sbatch job.yaml
 #
@@ -15,9 +15,17 @@ say() { echo "run.sbatch: $*" >&2; }
 running() { kill -0 "$1" 2>/dev/null; }
 
 if [[ $# -eq 0 || -z ${SLURM_JOB_ID:-} ]]; then
-	say "usage: sbatch [OPTIONS] run.sbatch JOB.yaml [--seed N] [--output json]"
+	say "usage: sbatch [OPTIONS] run.sbatch JOB.yaml [--seed N] [--output json] [--allow-exec]"
 	exit 2
 fi
+submit=(mehler submit)
+for argument; do
+	if [[ $argument == --allow-exec ]]; then
+		export MEHLER_ALLOW_EXEC=true
+	else
+		submit+=("$argument")
+	fi
+done
 save_seconds=${MEHLER_SAVE_SECONDS:-60}
 if [[ ! $save_seconds =~ ^[1-9][0-9]*$ ]]; then
 	say "MEHLER_SAVE_SECONDS: $save_seconds is not a positive whole number"
@@ -28,7 +36,7 @@ unset MEHLER_ADVERTISE MEHLER_ETCD MEHLER_HTTP_LISTEN MEHLER_IDLE_EXIT MEHLER_LO
 
 # etcd wants a local disk, so only exported records go to the shared file system.
 scratch=$(mktemp -d)
-signal='' coordinator='' workers='' follower=''
+cause='' coordinator='' workers='' follower=''
 clean_up() {
 	trap '' TERM
 	# shellcheck disable=SC2046
@@ -37,8 +45,8 @@ clean_up() {
 	rm -rf "$scratch"
 }
 trap clean_up EXIT
-trap 'signal=${signal:-time}' USR1
-trap 'signal=stop' TERM INT
+trap 'cause=${cause:-time}' USR1
+trap 'cause=stop' TERM INT
 
 start_coordinator() {
 	rm -f "$scratch/address"
@@ -91,8 +99,13 @@ blocks_done() {
 	mehler workers --output csv | awk -F, 'NR > 1 { blocks += $6 } END { print (blocks > 0 ? "some" : "none") }'
 }
 
+# A standing cluster would wait for an abler worker, but none will join this one.
+declined() {
+	mehler list --cluster --output json | grep '"message": "waiting for a worker that can run it' >&2
+}
+
 start_coordinator :0
-id=$(mehler submit "$@" --wait=false)
+id=$("${submit[@]}" --wait=false)
 say "job $id; its coordinator is at $MEHLER_COORDINATOR"
 records=$(mehler list --local --output csv)
 if grep -q "^$id," <<<"$records"; then
@@ -102,20 +115,21 @@ if grep -q "^$id," <<<"$records"; then
 	say "continuing from its record"
 fi
 start_workers
-mehler submit "$@" --wait >"$scratch/result" &
+"${submit[@]}" --wait >"$scratch/result" &
 follower=$!
 
 saved=$SECONDS
-while [[ -z $signal ]] && running $follower && running $coordinator && running $workers; do
+while [[ -z $cause ]] && running $follower && running $coordinator && running $workers; do
 	if ((SECONDS - saved >= save_seconds)); then
 		copy_record --cluster --local || true
 		saved=$SECONDS
+		if declined; then cause=declined; fi
 	fi
 	sleep 0.5 || true
 done
 
 progress=none status=0
-if [[ $signal == time ]]; then
+if [[ $cause == time ]]; then
 	progress=$(blocks_done) || true
 fi
 kill $follower 2>/dev/null || true
@@ -138,13 +152,14 @@ if ((status < 128)); then
 	cat "$scratch/result"
 	exit $status
 fi
-case $signal/$progress in
+case $cause/$progress in
 time/some)
 	say "out of time; requeuing"
 	clean_up
 	exec scontrol requeue "$SLURM_JOB_ID"
 	;;
 time/none) say "not requeuing, since no block was finished; ask for more --time" ;;
+declined/*) say "no worker can run the job" ;;
 stop/*) say "stopped by Slurm; the same command continues from here" ;;
 *) say "the coordinator or every worker has exited; the same command continues from here" ;;
 esac
