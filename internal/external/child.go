@@ -87,8 +87,9 @@ var errEnded = errors.New("ended before it replied")
 // exchange sends a request and returns a line, which is valid until the next.
 func (c *child) exchange(request []byte, timeout time.Duration) ([]byte, error) {
 	timer := time.AfterFunc(timeout, c.end)
-	// If it has stopped reading, what it wrote or how it exited tells more than the broken pipe does.
-	_, _ = c.input.Write(request)
+	if rest := request[lend(c.input, request):]; len(rest) > 0 {
+		_, _ = c.input.Write(rest) // if it has stopped reading, what it wrote or how it exited tells more than the broken pipe
+	}
 	replied := c.replies.Scan()
 	switch {
 	case !timer.Stop():

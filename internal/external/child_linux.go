@@ -20,3 +20,16 @@ func widen(pipe *os.File) {
 		_ = raw.Control(func(fd uintptr) { _, _ = unix.FcntlInt(fd, unix.F_SETPIPE_SZ, 256<<10) })
 	}
 }
+
+// lend puts the start of a large request into a pipe without copying it, and returns how much that was.
+// The request must stay unchanged until the child has read it, which its reply shows.
+func lend(pipe *os.File, request []byte) (sent int) {
+	if raw, err := pipe.SyscallConn(); err == nil && len(request) > 8<<10 {
+		_ = raw.Control(func(fd uintptr) {
+			span := unix.Iovec{Base: &request[0]}
+			span.SetLen(len(request))
+			sent, _ = unix.Vmsplice(int(fd), []unix.Iovec{span}, unix.SPLICE_F_NONBLOCK)
+		})
+	}
+	return max(0, sent)
+}

@@ -12,3 +12,5 @@ func ownGroup() *syscall.SysProcAttr { return nil }
 func killGroup(*os.Process) {}
 
 func widen(*os.File) {}
+
+func lend(*os.File, []byte) int { return 0 }

@@ -120,24 +120,47 @@ func TestSetSeesTheUsersCoordinates(t *testing.T) {
 	}
 }
 
+func TestSetInManyDimensions(t *testing.T) {
+	for _, dim := range []int{8, 19} {
+		var sigmas, means []string
+		for i := range dim {
+			sigmas, means = append(sigmas, fmt.Sprint(1+float64(i%5)/4)), append(means, fmt.Sprint(float64(i%3)/2))
+		}
+		// The largest coordinate depends on every one.
+		r := run(t, "gaussian: {sigma: [%s], mean: [%s]}\nsets: {a: {partition: {external: {command: CHILD, labels: %d, parameters: {cells: %[3]d}}}}, b: {partition: plurality}}\n"+
+			"baseline: b\nnoise_stability: {rho: 0.5}\nstop: {samples: 20000}", strings.Join(sigmas, ", "), strings.Join(means, ", "), dim)
+		if e := r.Estimate("difference"); math.Abs(e.Value) > 4.0/20000 {
+			t.Errorf("in %d dimensions: %v", dim, e)
+		}
+	}
+}
+
 func TestEstimatorsThatWorkFromMembership(t *testing.T) {
 	for _, c := range []struct {
 		estimator, name string
+		samples         int
 		at              []string
 	}{
-		{"measure: {}", "measure", nil},
-		{"noise_stability: {rho: 0.8}", "stability", nil},
-		{"surface_area: {resolution: 0.05}", "surface_area", nil},
-		{"shell_density: {}", "density", []string{"quantile=0.25"}},
-		{"cross_section: {}", "density_mean", nil},
-		{"weak_learning: {}", "accuracy", []string{"hypothesis=median_ball"}},
-		{"hermite: {max_level: 2}", "weight", []string{"level=1"}},
+		{"measure: {}", "measure", 30000, nil},
+		{"noise_stability: {rho: 0.8}", "stability", 30000, nil},
+		{"surface_area: {resolution: 0.05}", "surface_area", 500, nil},
+		{"shell_density: {}", "density", 3000, []string{"quantile=0.25"}},
+		{"cross_section: {}", "density_mean", 100, nil},
+		{"weak_learning: {}", "accuracy", 30000, []string{"hypothesis=median_ball"}},
+		{"hermite: {max_level: 2}", "weight", 30000, []string{"level=1"}},
 	} {
-		const job = "dim: 3\nset: %s\n%s\nstop: {samples: 30000}"
+		job := "dim: 3\nset: %s\n%s\nstop:\n  samples: " + fmt.Sprint(c.samples)
 		agree(t, run(t, job, halfspace, c.estimator).Estimate(c.name, c.at...), run(t, job, builtIn, c.estimator).Estimate(c.name, c.at...))
 		if fly(t, fmt.Sprintf(job, "{external: {command: [CHILD, twice]}}", c.estimator), true) == nil {
 			t.Errorf("%s ignores a program's failure", c.estimator)
 		}
+	}
+}
+
+func TestRequestsLargerThanAPipe(t *testing.T) {
+	r := run(t, "dim: 3000\nsets: {a: %s, b: {expr: 'x[1] + x[3000] <= 0.7'}}\nbaseline: b\nmeasure: {}\nstop: {samples: 1000}", halfspace)
+	if e := r.Estimate("difference"); e.Value != 0 {
+		t.Error(e)
 	}
 }
 

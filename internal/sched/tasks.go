@@ -17,6 +17,8 @@ const (
 	// unmeasuredSlowdown allows for the portable kernels until a worker's speed is known.
 	unmeasuredSlowdown = 10
 	planBytesPerSecond = 10e6
+	// unmeasuredProgramSeconds allows for a user's program, whose pace no plan knows.
+	unmeasuredProgramSeconds = 60
 	// An overdue task is cancelled once its blocks are finished elsewhere, or after this many times its patience.
 	overduePatience = 10
 )
@@ -54,6 +56,9 @@ func (s *Scheduler) issue(w *worker, stage *Stage, blocks span, a *audit) {
 	if blockSeconds == 0 {
 		blockSeconds = unmeasuredSlowdown * stage.plan.BlockSeconds
 		startSeconds = float64(planBytes+stage.plan.SharedBytes) / planBytesPerSecond
+		if len(stage.plan.Programs) > 0 {
+			startSeconds += unmeasuredProgramSeconds
+		}
 	}
 	s.lastTask++
 	t := &task{

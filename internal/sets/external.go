@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mehler-mc/mehler/internal/external"
+	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -87,14 +88,41 @@ func ask(o *pb.Oracle, count, dim int, fill func(payload []byte), use func(point
 	})
 }
 
+// strip is some rows of a tile. Turning a strip at a time into points stays within the cache, whatever the dimension.
+type strip [8][TileWidth]float32
+
+// put writes the strip's first rows as coordinates of points that are stride numbers apart.
+func (s *strip) put(payload []byte, rows, stride int) {
+	for point := range TileWidth {
+		at := payload[4*point*stride:]
+		if rows < len(s) {
+			for i := range rows {
+				external.PutNumber(at, i, s[i][point])
+			}
+			continue
+		}
+		at = at[:4*len(s)] // unrolled, and with one bounds check
+		external.PutNumber(at, 0, s[0][point])
+		external.PutNumber(at, 1, s[1][point])
+		external.PutNumber(at, 2, s[2][point])
+		external.PutNumber(at, 3, s[3][point])
+		external.PutNumber(at, 4, s[4][point])
+		external.PutNumber(at, 5, s[5][point])
+		external.PutNumber(at, 6, s[6][point])
+		external.PutNumber(at, 7, s[7][point])
+	}
+}
+
 func (t *Tile) askProgram(o *pb.Oracle) decider {
 	rows, dim := t.Projections(o.Directions), int(o.Directions.Count)
+	x, ones := &strip{}, slices.Repeat([]float32{1}, TileWidth)
 	fill := func(payload []byte) {
-		for i := range dim {
-			mean, sigma := float32(entry(o.Means, i)), float32(entry(o.Sigmas, i))
-			for point, y := range rows[i*TileWidth:][:TileWidth] {
-				external.PutNumber(payload, point*dim+i, mean+float32(sigma*y))
+		for first := 0; first < dim; first += len(x) {
+			count := min(len(x), dim-first)
+			for i := range count {
+				kernel.Mix(x[i][:], rows[(first+i)*TileWidth:], ones, float32(entry(o.Sigmas, first+i)), float32(entry(o.Means, first+i)))
 			}
+			x.put(payload[4*first:], count, dim)
 		}
 	}
 	return func(masks []uint64) error {
