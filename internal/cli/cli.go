@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -85,9 +86,10 @@ func (a *app) load(c *cobra.Command, path string) (*jobfile.File, *job.Job, erro
 		return nil, nil, err
 	}
 	// Large arrays leave large garbage, and cost the collector almost nothing to scan.
-	if proto.Size(file.Spec) > 16<<20 {
-		debug.SetGCPercent(5)
-		debug.FreeOSMemory()
+	const slackBytes = 8 << 20
+	if size := proto.Size(file.Spec); size > slackBytes {
+		debug.SetGCPercent(max(5, 100*slackBytes/size))
+		runtime.GC()
 	}
 	if c.Flags().Changed("seed") {
 		file.Spec.Seed = a.seed

@@ -2,7 +2,6 @@ package job
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"slices"
@@ -128,7 +127,7 @@ func (p *Pursuit) openStage(ctx context.Context, pt *point) (err error) {
 	if err != nil {
 		return err
 	}
-	stage.PlanSHA256, stage.packed = sha256.Sum256(encoded), len(stage.ladder.Rungs)
+	stage.PlanSHA256, stage.packed = store.HashOf(stage.Record.Plan), len(stage.ladder.Rungs)
 	return method.Guard(func() (err error) {
 		if err = checkReachable(stage.Plan, p.goal); err == nil && !stage.Plan.Preliminary {
 			stage.reporter, err = p.job.Estimator.Reporter(pt.Spec, pt.earlier, stage.Plan)

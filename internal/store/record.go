@@ -88,6 +88,14 @@ func (r *Record) Pack(data []byte, inlineBytes int) *pb.Blob {
 	return &pb.Blob{Content: &pb.Blob_Sha256{Sha256: hash[:]}}
 }
 
+// HashOf is the SHA-256 of what a reference stands for.
+func HashOf(blob *pb.Blob) Hash {
+	if hash, apart := hashOf(blob); apart {
+		return hash
+	}
+	return sha256.Sum256(blob.GetInline())
+}
+
 func hashOf(blob *pb.Blob) (hash Hash, apart bool) {
 	copy(hash[:], blob.GetSha256())
 	return hash, blob.GetSha256() != nil
