@@ -147,7 +147,7 @@ func TestSetsSizedBySampling(t *testing.T) {
 	halfWidth := math.Sqrt2 * math.Erfinv(math.Sqrt(0.5))
 	jobtest.Run(t, square+"surface_area: {}").Expect(4*density(halfWidth)*math.Sqrt(0.5), "surface_area")
 	jobtest.Run(t, square+"hermite: {}").Expect(boxWeights(2, -halfWidth, halfWidth)[2], "weight", "level=2")
-	jobtest.Run(t, square+"weak_learning: {}").Expect(0.5, "accuracy", "hypothesis=full")
+	jobtest.Run(t, square+"weak_learning: {}\nstop: {std_error: 0.003}").Expect(0.5, "accuracy", "hypothesis=full")
 	onCircle := 1 - 4/math.Pi*math.Acos(halfWidth/1.3)
 	jobtest.Run(t, square+"shell_density: {radius: 1.3, kappa: 0.05}\nstop: {std_error: 0.003}").Expect(onCircle, "density")
 	jobtest.Run(t, square+"cross_section: {radius: 1.3}\nstop: {std_error: 0.003}").Expect(onCircle, "density_mean")

@@ -243,8 +243,9 @@ func (surfaceArea) reporter(spec *pb.JobSpec, detail *pb.GeometryPlan) func(tall
 	return func(totals tally.Totals) method.Findings {
 		estimates := area.report(c, totals)
 		for set := range detail.GetArea().MeanArcEnds {
-			if e, ok := controlled(detail, totals, set, known[set]); ok {
-				estimates[set] = e.Between(0, math.Inf(1)).Named(areaName, c.At(set)...)
+			// With few units or crossings the regression falls back on a bound that is far too wide.
+			if e := controlled(detail, totals, set, known[set]); e.Sampling < estimates[set].Sampling {
+				estimates[set] = e.Named(areaName, c.At(set)...)
 			}
 		}
 		for _, set := range gridded {
@@ -255,28 +256,21 @@ func (surfaceArea) reporter(spec *pb.JobSpec, detail *pb.GeometryPlan) func(tall
 }
 
 // controlled regresses a set's area on how far the number and the length of its facets' arcs are from their known means.
-// Each arc brings crossings and hides those of others, so between them the two explain most of the variance.
-func controlled(detail *pb.GeometryPlan, totals tally.Totals, set int, known estimate.Known) (estimate.Estimate, bool) {
+// Each arc brings crossings and hides those of others, so between them the two explain much of the variance.
+func controlled(detail *pb.GeometryPlan, totals tally.Totals, set int, known estimate.Known) estimate.Estimate {
+	const whole = 1 << 24 // far above any area, which the regression takes as a share of it
 	count, length := controlsOf(detail, set)
-	units, countVariance := float64(totals.Units()), totals.Variance(count)
-	// The slopes need many units, and many arcs.
-	if units < estimate.TrustedUnits || units*detail.GetArea().MeanArcEnds[set] < estimate.TrustedUnits*tileStep || countVariance == 0 || known.Certain {
-		return estimate.Estimate{}, false
-	}
-	v := estimate.Values{Units: totals.Units(), Mean: totals.Mean(set), Variance: totals.Variance(set), Step: tileStep, Bias: known.Bias}
-	regress := func(mean, variance, covariance float64) {
-		slope := covariance / variance
-		v.Mean, v.Variance = v.Mean-float64(slope*mean), max(0, v.Variance-float64(slope*covariance))
-	}
-	withCount, withLength, between := totals.Covariance(3*set), totals.Covariance(3*set+1), totals.Covariance(3*set+2)
-	regress(totals.Mean(count), countVariance, withCount)
-	// The second control is what the first leaves of the length.
-	share := between / countVariance
-	if left := totals.Variance(length) - float64(share*between); left > 1e-6*totals.Variance(length) {
-		regress(totals.Mean(length)-float64(share*totals.Mean(count)), left, withLength-float64(share*withCount))
-	}
-	v.Variance *= (units - 1) * (units - 2) / ((units - 3) * (units - 4)) // for the two slopes, which are fitted
-	e := estimate.Mean(v)
+	e := estimate.Controlled(
+		estimate.Shares{
+			Units: totals.Units(), Mean: totals.Mean(set) / whole, Variance: totals.Variance(set) / whole / whole,
+			Step: tileStep / whole, Bias: known.Bias / whole,
+		},
+		estimate.Controls{
+			Means: [2]float64{totals.Mean(count), totals.Mean(length)}, Variances: [2]float64{totals.Variance(count), totals.Variance(length)},
+			Covariance: totals.Covariance(3*set + 2),
+		},
+		[2]float64{totals.Covariance(3*set) / whole, totals.Covariance(3*set+1) / whole},
+	).Affine(whole, 0)
 	e.Exact = known.Exact
-	return e, true
+	return e
 }

@@ -58,7 +58,7 @@ func (t theorem) ratio(density, increment estimate.Estimate, units uint64, covar
 		return estimate.Estimate{}, false
 	}
 	rate, slope := t.rate(density.Value, radius)
-	pull := increment.Value * slope
+	pull := float64(increment.Value * slope)
 	moved := pull * density.Sampling
 	variance := float64(increment.Sampling*increment.Sampling) - float64(2*pull*covariance)/float64(units) + float64(moved*moved)
 	e := estimate.Mean(estimate.Values{
