@@ -58,7 +58,7 @@ func textOf(selector string) string {
 // untilTighter waits for the page to show more samples, a smaller error and a new figure.
 func (t tab) untilTighter() {
 	t.Helper()
-	samples := "parseInt(" + textOf(".pace") + ".replaceAll('_', ''))"
+	samples := "parseInt(" + textOf(".pace") + ".replaceAll(',', ''))"
 	stdError := "parseFloat(" + textOf("#estimates tr:nth-child(2) td:nth-child(4)") + ")"
 	const figure = "document.querySelector('#figure')"
 	t.until(fmt.Sprintf("%s > 0 && %s > 0 && %s.naturalWidth > 0", samples, stdError, figure))

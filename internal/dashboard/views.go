@@ -16,10 +16,9 @@ import (
 // maxRows is the most estimates, and the most remarks, that the page shows of a job.
 const maxRows = 200
 
-// listed is a line of the list of jobs. The server words the figures, so that they read as in the terminal.
+// listed is a line of the list of jobs.
 type listed struct {
 	report.Job
-	Count    string   `json:"count"`
 	TimeLeft string   `json:"time_left"`
 	Actions  []string `json:"actions"`
 }
@@ -44,7 +43,7 @@ func serveJobs(w http.ResponseWriter, r *http.Request, place places.Place) error
 	}
 	jobs := make([]listed, len(statuses))
 	for i, status := range statuses {
-		jobs[i] = listed{Job: report.NewJob(status), Count: report.Count(status.Samples), Actions: []string{}}
+		jobs[i] = listed{Job: report.NewJob(status), Actions: []string{}}
 		if seconds, known := report.SecondsLeft(status); known {
 			jobs[i].TimeLeft = report.Duration(seconds)
 		}

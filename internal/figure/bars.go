@@ -2,15 +2,12 @@ package figure
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/mehler-mc/mehler/internal/job"
 	"github.com/mehler-mc/mehler/internal/report"
 )
 
@@ -108,53 +105,6 @@ func (f *Figure) histogram(t *table, o Options) error {
 		}
 		f.whiskers(s.rows, styles[i], within)
 		f.referenceMarks(s.rows, func(e report.Estimate, y float64) plotter.XY { return f.at(within(e), y) })
-	}
-	return err
-}
-
-const (
-	maxIntervals = 24
-	// maxFigured is the most intervals that have room for their figures.
-	maxFigured = 9
-)
-
-// intervals draws a line for each estimate, where they have no number to be drawn against.
-func (f *Figure) intervals(t *table, o Options) error {
-	all := t.split(nil)
-	if len(t.fields) > 0 && len(all) > maxIntervals {
-		f.remark(fmt.Sprintf("%d of %d estimates", maxIntervals, len(all)))
-	}
-	var rows []report.Estimate
-	var names []string
-	for _, s := range slices.Backward(job.Spread(all, maxIntervals)) {
-		rows, names = append(rows, s.rows[0]), append(names, s.label)
-	}
-	f.inches = min(max(1.3+0.4*float64(len(rows)), leastInches), usualHeight+1)
-	log, err := o.XScale.isLog(spansDecades(rows) && len(rows) > 2, values(rows))
-	f.x, f.y = newAxis(t.quantity(), log, t.extent(rows)), namedAxis("", names, maxIntervals)
-	if len(t.fields) == 1 && !t.fields[0].numeric {
-		f.y.label = t.fields[0].label()
-		for i := range f.y.named {
-			f.y.named[i].Label = strings.TrimPrefix(names[i], f.y.label+" = ")
-		}
-	}
-	if f.x.low < 0 && f.x.high > 0 && !log {
-		f.line(style{colour: grey}, 0.5, plotter.XY{X: f.x.place(0), Y: 0}, plotter.XY{X: f.x.place(0), Y: 1})
-	}
-	for i, e := range rows {
-		at := func(_ report.Estimate, x float64) plotter.XY { return f.at(x, float64(i)) }
-		value, label := at(e, float64(e.Value)), "estimate"
-		if e.StdError > 0 && len(rows) <= maxFigured {
-			label += " (± standard error)"
-		}
-		f.key(label, f.marks(styles[0], 3, value))
-		if e.Low != e.High {
-			f.keyIntervals(rows, f.x, f.line(styles[0], 1.5, at(e, float64(e.Low)), at(e, upper(e))))
-		}
-		f.referenceMarks(rows[i:i+1], at)
-		if len(rows) <= maxFigured {
-			add(f, note{at: value, text: withError(e), colour: ink, align: draw.XAlignment(-value.X), rise: 10, room: 1})
-		}
 	}
 	return err
 }

@@ -110,6 +110,7 @@ func (f *Figure) curve(s *series, x *field, look style, slope *report.Estimate) 
 	switch {
 	case slope != nil:
 		label += ", fitted slope " + withError(*slope)
+		look.dashes = styles[1].dashes // unlike the exact curve
 		thumbs = append(thumbs, f.line(look, 1.1, f.fitted(points, float64(slope.Value))...))
 	case len(points) > maxMarkers || slices.ContainsFunc(s.rows, func(e report.Estimate) bool { return e.Exact == nil }):
 		thumbs = append(thumbs, f.line(look, 1.1, points...))

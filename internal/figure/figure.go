@@ -62,6 +62,9 @@ func Of(d report.Document, o Options) (*Figure, error) {
 		err = f.heatMap(t, o)
 	case x == nil || !x.numeric:
 		err = f.intervals(t, o)
+		if x == nil && t.rows[0].StdError == 0 {
+			f.witness(d.Facts)
+		}
 	case x.counts() && len(t.fields) == 1:
 		err = f.bars(t, x, o)
 	default:

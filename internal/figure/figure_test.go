@@ -68,7 +68,8 @@ func TestTheFigureSuitsTheResult(t *testing.T) {
 		{job: "noise_stability: {}, sweep: {dim: [2, 8, 32], noise_stability.rho: [0.3, 0.6, 0.9]}, " + cube, words: []string{"each 95% interval is within", "dimension", "ρ"}},
 		{job: "noise_stability: {}, sweep: {dim: [2, 8, 32], noise_stability.rho: [0.3, 0.6, 0.9]}, " + cube, options: Options{X: "rho"}, words: []string{"dimension = 32"}},
 		{job: "noise_stability: {rho: [0.2, 0.8]}, sweep: {dim: [2, 3, 4]}, " + cube, options: Options{Where: []string{"dim=3.0"}}, words: []string{"stability (dimension = 3)"}},
-		{job: "dim: 2, sets: {a: {ball: {radius: 1}}, <b>: {cube: {half_width: 1}}}, baseline: a, measure: {}, stop: {samples: 1e4}", words: []string{"difference (<b>)"}},
+		{job: "dim: 2, sets: {a: {ball: {radius: 1}}, <b>: {cube: {half_width: 1}}}, baseline: a, measure: {}, stop: {samples: 1e4}", words: []string{"difference from the baseline (<b>)"}},
+		{job: "k_sum: {numbers: [-5, 2, 3, 9], k: 3}", words: []string{"found", "numbers: −5, 2, 3"}},
 		{job: "dim: 1, set: {box: {lower: 1}}, measure: {}, sweep: {set.box.lower: [10, 50, 90]}", words: []string{"log10 of measure", "−1600"}},
 	} {
 		f, err := Of(resultOf(t, "{"+c.job+"}"), c.options)
@@ -76,6 +77,31 @@ func TestTheFigureSuitsTheResult(t *testing.T) {
 		words := wordsOf(t, f)
 		if f.x.log != c.logX || f.y.log != c.logY || slices.ContainsFunc(c.words, func(word string) bool { return !strings.Contains(words, word) }) {
 			t.Errorf("%s: log axes %v, %v, and the words\n%s", c.job, f.x.log, f.y.log, words)
+		}
+	}
+}
+
+func TestTheShadedRegionHoldsThePointsThatScore(t *testing.T) {
+	const points = "[[0, 0, r], [1, 3, r], [2, 1, r], [9, 1, b], [8, 4, b], [7, 0, r], [5, 2, b], [6, 2, b]]"
+	for _, shape := range []string{"halfspace", "ball"} {
+		d := resultOf(t, "max_halfspace: {label: 3, red: r, shape: "+shape+", points: "+points+"}")
+		f, err := Of(d, Options{})
+		jobtest.Must(t, err)
+		outline := f.layers[0].(*plotter.Polygon).XYs[0]
+		for i, fact := range []string{"blue_inside", "red_inside"} {
+			inside := 0.0
+			for _, p := range f.layers[1+i].(*plotter.Scatter).XYs {
+				crossings := 0
+				for j, a := range outline {
+					if b := outline[(j+1)%len(outline)]; (a.Y > p.Y) != (b.Y > p.Y) && p.X < a.X+(b.X-a.X)*(p.Y-a.Y)/(b.Y-a.Y) {
+						crossings++
+					}
+				}
+				inside += float64(crossings % 2)
+			}
+			if want := d.Facts.Get(fact).Numbers[0]; inside != want {
+				t.Errorf("%s: %s is %v, and the figure shows %v", shape, fact, want, inside)
+			}
 		}
 	}
 }

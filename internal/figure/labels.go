@@ -22,7 +22,8 @@ func spoken(path string) string {
 	}
 	return cmp.Or(map[string]string{
 		"rho": "ρ", "sigma": "σ", "kappa": "κ", "gamma": "γ", "beta": "β", "eta": "η", "epsilon": "ε", "dim": "dimension",
-		"sheppard": "Sheppard’s formula", "kruskal_katona": "Kruskal–Katona bound",
+		estimate.Difference: "difference from the baseline",
+		"sheppard":          "Sheppard’s formula", "kruskal_katona": "Kruskal–Katona bound",
 	}[name], report.OneLine(strings.ReplaceAll(name, "_", " ")))
 }
 

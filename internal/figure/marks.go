@@ -21,8 +21,8 @@ type Figure struct {
 	legend []entry
 	// colours is the scale of a heat map.
 	colours *Figure
-	// square makes the two axes equally long.
-	square bool
+	// aspect, if set, is the length of the x axis over that of the y axis.
+	aspect vg.Length
 	// inches is the height that suits it.
 	inches float64
 	// interval names the confidence level.

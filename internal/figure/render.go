@@ -87,9 +87,9 @@ func (f *Figure) draw(c draw.Canvas) {
 		side.Min.Y = p.DataCanvas(c).Min.Y
 		bar.Draw(side)
 	}
-	if spare := p.DataCanvas(c).Size(); f.square {
-		wider := (spare.X - spare.Y) / 2
-		c = draw.Crop(c, max(wider, 0), -max(wider, 0), max(-wider, 0), -max(-wider, 0))
+	if spare := p.DataCanvas(c).Size(); f.aspect > 0 {
+		side, top := max(0, spare.X-spare.Y*f.aspect)/2, max(0, spare.Y-spare.X/f.aspect)/2
+		c = draw.Crop(c, side, -side, top, -top)
 	}
 	p.Draw(c)
 }
@@ -104,7 +104,7 @@ func (f *Figure) plot(c draw.Canvas) *plot.Plot {
 	}
 	p.Add(f.layers...)
 	small := lettering(smallType)
-	across, up := f.x.ticks(float64(size.X/60)), slices.Clone(f.y.ticks(float64(size.Y/42)))
+	across, up := f.x.ticks(float64(size.X/60)), slices.Clone(f.y.ticks(float64(size.Y/36)))
 	widest := vg.Length(0)
 	for _, tick := range across {
 		widest = max(widest, small.Width(tick.Label))

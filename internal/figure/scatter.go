@@ -77,14 +77,15 @@ func (f *Figure) halfplane(normal r2.Vec, threshold float64) (inside, edge plott
 	return inside, edge
 }
 
-// disc makes the view square, and returns the outline of the part of a disc that faces it.
+// disc gives the axes one scale, and returns the outline of the part of a disc that faces it.
 func (f *Figure) disc(centre r2.Vec, radius float64) (outline plotter.XYs) {
-	view, half := r2.Vec{X: (f.x.low + f.x.high) / 2, Y: (f.y.low + f.y.high) / 2}, max(f.x.high-f.x.low, f.y.high-f.y.low)/2
-	f.x.low, f.x.high, f.y.low, f.y.high, f.square = view.X-half, view.X+half, view.Y-half, view.Y+half, true
+	view, half := r2.Vec{X: (f.x.low + f.x.high) / 2, Y: (f.y.low + f.y.high) / 2}, r2.Vec{X: (f.x.high - f.x.low) / 2, Y: (f.y.high - f.y.low) / 2}
+	half = r2.Vec{X: max(half.X, half.Y), Y: max(half.Y, half.X/2)}
+	f.x.low, f.x.high, f.y.low, f.y.high, f.aspect = view.X-half.X, view.X+half.X, view.Y-half.Y, view.Y+half.Y, vg.Length(half.X/half.Y)
 	at := func(p r2.Vec) plotter.XY { return plotter.XY{X: f.x.share(p.X), Y: f.y.share(p.Y)} }
 	toView, reach := r2.Sub(view, centre), math.Pi
-	if distance := r2.Norm(toView); distance > 2*half {
-		outline, reach = append(outline, at(centre)), math.Asin(2*half/distance)
+	if distance := r2.Norm(toView); distance > r2.Norm(half) {
+		outline, reach = append(outline, at(centre)), math.Asin(r2.Norm(half)/distance)
 	}
 	const steps = 90
 	for i := -steps; i <= steps && radius >= 0; i++ {

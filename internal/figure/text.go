@@ -73,7 +73,7 @@ func (c outlined) FillString(face plotfont.Face, at vg.Point, words string) {
 	var previous sfnt.GlyphIndex
 	unit := face.Font.Size / em
 	for _, letter := range words {
-		// A letter that the font lacks becomes its empty box.
+		// A letter that the font lacks leaves a gap.
 		glyph, _ := face.Face.GlyphIndex(&buffer, letter)
 		kern, _ := face.Face.Kern(&buffer, previous, glyph, em, font.HintingNone)
 		at.X += vg.Length(kern) * unit

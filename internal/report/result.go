@@ -118,16 +118,21 @@ func outcomeLines(o Outcome) (lines []string) {
 			lines = append(lines, fmt.Sprintf("%s: %d entries, shown by --output json", f.Name, len(f.Texts)+len(f.Numbers)))
 			continue
 		}
-		values := slices.Clone(f.Texts)
-		for _, x := range f.Numbers {
-			values = append(values, estimate.Text(estimate.Number("", x)))
-		}
-		lines = append(lines, f.Name+": "+strings.Join(values, ", "))
+		lines = append(lines, f.Name+": "+FactText(f))
 	}
 	for _, note := range o.Notes {
 		lines = append(lines, "note: "+note)
 	}
 	return lines
+}
+
+// FactText lists a fact's entries.
+func FactText(f *pb.Fact) string {
+	values := slices.Clone(f.Texts)
+	for _, x := range f.Numbers {
+		values = append(values, estimate.Text(estimate.Number("", x)))
+	}
+	return strings.Join(values, ", ")
 }
 
 func summary(d Document) []string {

@@ -10,15 +10,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/mehler-mc/mehler/internal/figure"
-	"github.com/mehler-mc/mehler/internal/report"
 )
 
 const (
 	folder  = "docs/gallery"
-	heading = "# Gallery\n\nEach figure is what `mehler run EXAMPLE --plot FILE` draws. A result that is one number is shown by " +
-		"`mehler plot --convergence` instead.\n`make gallery` rewrites this page. [Plots](plots.md) explains the figures.\n"
+	heading = "# Gallery\n\nEach figure is what `mehler run EXAMPLE --plot FILE` draws. [Plots](plots.md) explains the figures,\n" +
+		"and `make gallery` rewrites this page.\n"
 )
 
 func main() {
@@ -42,7 +39,7 @@ func write() error {
 		name := strings.TrimSuffix(strings.TrimPrefix(example, "examples/"), ".yaml")
 		picture := strings.ReplaceAll(name, "/", "-") + ".svg"
 		text, err := os.ReadFile(example)
-		if err = errors.Join(err, draw(example, filepath.Join(folder, picture), records)); err != nil {
+		if err = errors.Join(err, mehler(records, "run", example, "--plot", filepath.Join(folder, picture)).Run()); err != nil {
 			return fmt.Errorf("%s: %w", example, err)
 		}
 		if family := filepath.Dir(example); family != lastFamily {
@@ -51,29 +48,23 @@ func write() error {
 		}
 		fmt.Fprintf(&page, "\n### [%s](../%s)\n\n%s![The figure of %s](gallery/%s)\n", filepath.Base(name), example, caption(string(text)), name, picture)
 	}
-	return os.WriteFile(folder+".md", []byte(page.String()), 0o666)
+	return errors.Join(os.WriteFile(folder+".md", []byte(page.String()), 0o666), convergence(records))
 }
 
-func draw(example, picture, records string) error {
-	mehler := func(args ...string) ([]byte, error) {
-		command := exec.Command("bin/mehler", append(args, "--state-dir", records)...)
-		command.Stderr = os.Stderr
-		return command.Output()
-	}
-	result, err := mehler("run", example, "--plot", picture, "--output", "json")
-	if err != nil {
+// convergence draws the figure that docs/plots.md shows.
+func convergence(records string) error {
+	result := filepath.Join(records, "first.json")
+	text, err := mehler(records, "run", "examples/first.yaml", "--output", "json").Output()
+	if err = errors.Join(err, os.WriteFile(result, text, 0o666)); err != nil {
 		return err
 	}
-	d, err := report.ReadDocument(result)
-	if err != nil {
-		return err
-	}
-	name := figure.Names(d)[0]
-	drawn := slices.DeleteFunc(d.Estimates, func(e report.Estimate) bool { return e.Name != name })
-	if len(drawn) == 1 && drawn[0].StdError > 0 && d.StoppedBy != "complete" {
-		_, err = mehler("plot", d.ID, "--local", "--convergence", "-o", picture)
-	}
-	return err
+	return mehler(records, "plot", result, "--local", "--convergence", "-o", folder+"/convergence.svg").Run()
+}
+
+func mehler(records string, args ...string) *exec.Cmd {
+	command := exec.Command("bin/mehler", append(args, "--state-dir", records)...)
+	command.Stderr = os.Stderr
+	return command
 }
 
 // caption is the comment that an example begins with, as a paragraph.

@@ -33,7 +33,7 @@ function showJob(item, job, selected) {
   put('.name', job.title);
   put('.state', item.dataset.state + (job.state === 'done' ? '' : ` · ${Math.floor(100 * job.progress)}%`));
   put('.about', `${job.estimator} · ${job.place}`);
-  put('.pace', `${job.count} samples` + (job.time_left && ` · ${job.time_left} left`));
+  put('.pace', counted(job.samples, 'sample') + (job.time_left && ` · ${job.time_left} left`));
   put('.message', job.message ?? '');
   for (const button of item.querySelectorAll('button')) {
     button.hidden = !job.actions.includes(button.value);
@@ -47,7 +47,8 @@ let firstShown;
 function showJobs() {
   const all = [...places.values()].flatMap(place => place.jobs).sort((a, b) => b.submitted.localeCompare(a.submitted));
   const at = path => all.find(job => job.path === path);
-  const selected = at(location.hash.slice(1)) ?? at(firstShown) ?? all.find(job => job.state === 'running') ?? all[0];
+  const loaded = [...places.values()].every(place => place.asked);
+  const selected = at(location.hash.slice(1)) ?? at(firstShown) ?? (loaded ? all.find(job => job.state === 'running') ?? all[0] : undefined);
   firstShown = selected?.path;
 
   const word = byId('filter').value.toLowerCase();
@@ -61,7 +62,7 @@ function showJobs() {
   while (list.children.length > listed.length) list.lastElementChild.remove();
 
   let unlisted = '';
-  if (all.length === 0) unlisted = 'No jobs yet. Start one with “mehler run” or “mehler submit”.';
+  if (all.length === 0) unlisted = loaded ? 'No jobs yet. Start one with “mehler run” or “mehler submit”.' : '';
   else if (matching.length === 0) unlisted = 'No job matches the filter.';
   else if (matching.length > maxListed) unlisted = `The filter finds the ${matching.length - maxListed} older ones.`;
   setText(byId('unlisted'), unlisted);
@@ -79,7 +80,7 @@ function showWorkers(workers) {
 }
 
 function follow(name) {
-  const place = {jobs: [], stale: false};
+  const place = {jobs: [], stale: false, asked: false};
   places.set(name, place);
   place.refresh = repeat(async () => {
     try {
@@ -92,6 +93,7 @@ function follow(name) {
       place.stale = true;
       setProblem(name, `Not up to date, and trying again: ${error.message}`);
     }
+    place.asked = true;
     if (name === 'cluster') byId('cluster').classList.toggle('stale', place.stale);
     showJobs();
   });
