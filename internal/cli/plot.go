@@ -127,8 +127,9 @@ func (p *plotFlag) draw(j *job.Job, result *pb.Result) error {
 	}
 	// The estimates that a job's stop names are what its author cares about.
 	var o figure.Options
-	if named := j.Goal.Stop.Estimates; !slices.Equal(named, slices.Sorted(slices.Values(j.Estimator.Traits().Targets))) {
-		for _, name := range figure.Names(d) {
+	named, names := j.Goal.Stop.Estimates, figure.Names(d)
+	if len(named) < len(names) && !slices.Equal(named, slices.Sorted(slices.Values(j.Estimator.Traits().Targets))) {
+		for _, name := range names {
 			if slices.Contains(named, name) {
 				o.Estimate = cmp.Or(o.Estimate, name)
 			}

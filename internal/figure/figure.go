@@ -46,6 +46,9 @@ func Of(d report.Document, o Options) (*Figure, error) {
 	if o.X == "" && name == Names(d)[0] && f.scatter(d) {
 		return f, nil
 	}
+	if o.Estimate == "" && arePeers(d) {
+		name, d.Estimates = "mean", sideBySide(d.Estimates, "mean")
+	}
 	if d.Estimates, err = selected(d.Estimates, name, o.Where); err != nil {
 		return nil, err
 	}
@@ -82,6 +85,20 @@ func newFigure(d report.Document) *Figure {
 		f.remark("suspect: a faulty worker served this job")
 	}
 	return f
+}
+
+// arePeers tells whether a result is several lone numbers and none is its estimator's aim, as from a user's program.
+func arePeers(d report.Document) bool {
+	names := Names(d)
+	return len(names) > 1 && len(names) == len(d.Estimates) && len(targetsOf(d.Estimator)) == 0
+}
+
+func sideBySide(estimates []report.Estimate, name string) (renamed []report.Estimate) {
+	for _, e := range estimates {
+		e.Name, e.At = name, report.Coordinates{estimate.Label("quantity", e.Name)}
+		renamed = append(renamed, e)
+	}
+	return renamed
 }
 
 func selected(estimates []report.Estimate, name string, where []string) ([]report.Estimate, error) {

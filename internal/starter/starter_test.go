@@ -1,6 +1,7 @@
 package starter_test
 
 import (
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -23,6 +24,9 @@ func TestEveryEstimatorHasAStarterThatRunsAndPlots(t *testing.T) {
 			}
 			if !strings.Contains(text, ".\n"+kind+":") {
 				t.Errorf("the estimator has no comment:\n%s", text)
+			}
+			if _, err := exec.LookPath("python3"); err != nil && strings.Contains(text, "- python3") {
+				t.Skip(err)
 			}
 			d := report.NewDocument(jobtest.Run(t, text).Result)
 			for _, name := range append(figure.Names(d), "") {

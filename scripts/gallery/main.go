@@ -39,7 +39,7 @@ func write() error {
 		name := strings.TrimSuffix(strings.TrimPrefix(example, "examples/"), ".yaml")
 		picture := strings.ReplaceAll(name, "/", "-") + ".svg"
 		text, err := os.ReadFile(example)
-		if err = errors.Join(err, mehler(records, "run", example, "--plot", filepath.Join(folder, picture)).Run()); err != nil {
+		if err = errors.Join(err, mehler(records, "run", example, "--allow-exec", "--plot", filepath.Join(folder, picture)).Run()); err != nil {
 			return fmt.Errorf("%s: %w", example, err)
 		}
 		if family := filepath.Dir(example); family != lastFamily {
