@@ -36,6 +36,10 @@ func Convergence(ctx context.Context, d report.Document, archive []byte, o Optio
 	var samples, errs []float64
 	for i, trace := range traces {
 		traces[i].Steps = slices.DeleteFunc(trace.Steps, func(s job.Step) bool { return !(s.StdError > 0 && finite(s.StdError)) })
+		// One unit has no variance, so its error is the whole range, which would squash the rest.
+		if steps := traces[i].Steps; len(steps) > 2 && steps[0].StdError > 20*steps[1].StdError {
+			traces[i].Steps = steps[1:]
+		}
 		for _, step := range traces[i].Steps {
 			samples, errs = append(samples, float64(step.Samples)), append(errs, step.StdError)
 			if trace.Exact != nil { // an error that crosses 0 must not stretch the axis

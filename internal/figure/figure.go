@@ -63,7 +63,7 @@ func Of(d report.Document, o Options) (*Figure, error) {
 		err = f.histogram(t, o)
 	case t.isGrid() && o.X == "":
 		err = f.heatMap(t, o)
-	case x == nil || !x.numeric:
+	case x == nil || !x.numeric, o.X == "" && len(x.values) == 2 && !x.swept && !x.counts(): // two points are no curve
 		err = f.intervals(t, o)
 		if x == nil && t.rows[0].StdError == 0 {
 			f.witness(d.Facts)
@@ -87,10 +87,10 @@ func newFigure(d report.Document) *Figure {
 	return f
 }
 
-// arePeers tells whether a result is several lone numbers and none is its estimator's aim, as from a user's program.
+// arePeers tells whether a result is several lone numbers whose names are the user's own.
 func arePeers(d report.Document) bool {
 	names := Names(d)
-	return len(names) > 1 && len(names) == len(d.Estimates) && len(targetsOf(d.Estimator)) == 0
+	return len(names) > 1 && len(names) == len(d.Estimates) && len(traitsOf(d.Estimator).Estimates) == 0
 }
 
 func sideBySide(estimates []report.Estimate, name string) (renamed []report.Estimate) {
@@ -136,7 +136,7 @@ func Names(d report.Document) (names []string) {
 			names, binned[e.Name] = append(names, e.Name), isBinned(e)
 		}
 	}
-	fitted, targets := map[string]bool{}, targetsOf(d.Estimator)
+	fitted, targets := map[string]bool{}, traitsOf(d.Estimator).Targets
 	for _, slope := range d.Slopes {
 		fitted[slope.At.Get("of").GetText()] = true
 	}
@@ -154,13 +154,14 @@ func Names(d report.Document) (names []string) {
 	return names
 }
 
-func targetsOf(estimator string) (targets []string) {
+// traitsOf joins those of an estimator's Gaussian and Boolean methods.
+func traitsOf(estimator string) (traits method.Traits) {
 	for _, e := range estimators.All() {
 		if strings.TrimPrefix(e.ID.Name, method.OnCube) == estimator {
-			targets = append(targets, e.Traits().Targets...)
+			traits.Estimates, traits.Targets = append(traits.Estimates, e.Traits().Estimates...), append(traits.Targets, e.Traits().Targets...)
 		}
 	}
-	return targets
+	return traits
 }
 
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

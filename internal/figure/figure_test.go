@@ -67,7 +67,7 @@ func TestTheFigureSuitsTheResult(t *testing.T) {
 		{job: "clwe: {sigma: 0}, sweep: {clwe.period: [0.01, 0.04, 0.16]}, stop: {relative_error: 0.002, estimates: advantage}", logX: true, logY: true, words: []string{"period", "fitted slope"}},
 		{job: "noise_stability: {}, sweep: {dim: [2, 8, 32], noise_stability.rho: [0.3, 0.6, 0.9]}, " + cube, words: []string{"each 95% interval is within", "dimension", "ρ"}},
 		{job: "noise_stability: {}, sweep: {dim: [2, 8, 32], noise_stability.rho: [0.3, 0.6, 0.9]}, " + cube, options: Options{X: "rho"}, words: []string{"dimension = 32"}},
-		{job: "noise_stability: {rho: [0.2, 0.8]}, sweep: {dim: [2, 3, 4]}, " + cube, options: Options{Where: []string{"dim=3.0"}}, words: []string{"stability (dimension = 3)"}},
+		{job: "noise_stability: {rho: [0.2, 0.5, 0.8]}, sweep: {dim: [2, 3, 4]}, " + cube, options: Options{Where: []string{"dim=3.0"}}, words: []string{"stability (dimension = 3)"}},
 		{job: "dim: 2, sets: {a: {ball: {radius: 1}}, <b>: {cube: {half_width: 1}}}, baseline: a, measure: {}, stop: {samples: 1e4}", words: []string{"difference from the baseline (<b>)"}},
 		{job: "k_sum: {numbers: [-5, 2, 3, 9], k: 3}", words: []string{"found", "numbers: −5, 2, 3"}},
 		{job: "dim: 1, set: {box: {lower: 1}}, measure: {}, sweep: {set.box.lower: [10, 50, 90]}", words: []string{"log10 of measure", "−1600"}},

@@ -39,7 +39,7 @@ func (f *Figure) intervals(t *table, o Options) error {
 	}
 	f.x, f.y = newAxis(t.quantity(), log, extent), namedAxis("", names, maxIntervals)
 	f.x.whole = isCount
-	if len(t.fields) == 1 && !t.fields[0].numeric {
+	if len(t.fields) == 1 && len(t.fields[0].linked) == 0 {
 		f.y.label = t.fields[0].label()
 		for i := range f.y.named {
 			f.y.named[i].Label = strings.TrimPrefix(names[i], f.y.label+" = ")
