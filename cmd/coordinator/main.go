@@ -9,11 +9,9 @@ import (
 	"io/fs"
 	"log/slog"
 	"net"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	clientv3 "go.etcd.io/etcd/client/v3"
@@ -87,13 +85,11 @@ func (s settings) serve(ctx context.Context, log *slog.Logger) error {
 	defer listener.Close()
 	c.Address = cmp.Or(s.advertise, reachable(listener.Addr().(*net.TCPAddr)))
 	if s.httpListen != "" {
-		monitor, err := net.Listen("tcp", s.httpListen)
+		monitor, err := command.Monitor(s.httpListen, c.Monitor(), log)
 		if err != nil {
 			return err
 		}
 		defer monitor.Close()
-		log.Info("serving metrics", "address", monitor.Addr().String())
-		go func() { _ = (&http.Server{Handler: c.Monitor(), ReadHeaderTimeout: 10 * time.Second}).Serve(monitor) }()
 	}
 
 	var closeEtcd func()

@@ -44,7 +44,8 @@ func validateVerb(a *app) *cobra.Command {
 	a.seedFlag(c)
 	a.outputFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
-		if _, err := resources.Worker(""); err != nil {
+		w, err := resources.Worker("")
+		if err != nil {
 			return err
 		}
 		file, j, err := a.load(c, args[0])
@@ -54,6 +55,9 @@ func validateVerb(a *app) *cobra.Command {
 		o, err := forecast(c.Context(), j, resources)
 		if err != nil {
 			return file.Locate(err)
+		}
+		if o.MemoryBytes > w.MemoryBytes {
+			say("the plan needs more memory than the %s that is allowed here", humanize.IBytes(w.MemoryBytes))
 		}
 		if a.output.Value == report.JSON {
 			return report.WriteJSON(os.Stdout, o)
