@@ -44,7 +44,9 @@ func TestManualsLinksLeadSomewhere(t *testing.T) {
 func TestTranscripts(t *testing.T) {
 	t.Parallel()
 	figures := regexp.MustCompile(`-?\b[\da-f]*\d[\w.]*(-\d+)?`)
-	shape := func(text string) string { return strings.Join(strings.Fields(figures.ReplaceAllString(text, "#")), " ") }
+	shape := func(text string) string {
+		return strings.Join(strings.Fields(figures.ReplaceAllString(text, "#")), " ")
+	}
 	for _, path := range []string{"../README.md", "../docs/tutorial.md"} {
 		b := testbed.New(t)
 		b.Setenv("PATH", filepath.Dir(testbed.Program(t, "mehler"))+":"+os.Getenv("PATH"))
