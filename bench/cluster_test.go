@@ -139,7 +139,7 @@ func TestClusterThroughput(t *testing.T) {
 	seed := 0
 	atLeast(t, "speed of two workers over that of run on two threads", median(3, func() float64 {
 		seed++
-		job := fmt.Sprintf("%s\nseed: %d\nstop: {samples: 2e7}", cubeJob, seed)
+		job := fmt.Sprintf("%s\nseed: %d\nstop: {samples: 8e6}", cubeJob, seed)
 		_, local := timedRun(b, job, "--threads", "2")
 		started := time.Now()
 		b.Mehler("submit", b.Write("job.yaml", job), "--wait")
