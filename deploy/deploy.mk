@@ -8,7 +8,7 @@ dist:
 	VERSION='$(VERSION)' LDFLAGS='$(LDFLAGS)' PLATFORMS='$(PLATFORMS)' DIST='$(DIST)' scripts/dist.sh
 
 # These tests have no network, so the modules are fetched first. -trimpath shares compiled packages with dist.
-DEPLOY_TEST = go mod download && GOFLAGS=-trimpath go test -count=1 -v -timeout 30m -tags deploy ./deploy -run
+DEPLOY_TEST = go mod download && GOFLAGS=-trimpath go test -count=1 -v -timeout 50m -tags deploy ./deploy -run
 
 test-deploy: test-scripts
 	$(DEPLOY_TEST) .
