@@ -85,18 +85,14 @@ func byWeights(f *cube.Function, rare *cube.Rare) *design {
 
 // timesPowerOfTwo gives the logarithm too, where the value may underflow.
 func timesPowerOfTwo(scaled estimate.Estimate, twos int) estimate.Estimate {
-	const leastPlain = 1e-290
 	e := scaled.Affine(math.Ldexp(1, twos), 0)
-	if e.Value < leastPlain && scaled.Value > 0 {
+	if e.Value < estimate.LeastPlain && scaled.Value > 0 {
 		inner := e.Interval
 		e.Interval = func(level *estimate.Level) (float64, float64) {
 			low, high := inner(level)
 			return low, max(high, math.SmallestNonzeroFloat64)
 		}
-		e.Beside = []*pb.Coordinate{
-			estimate.Number("log10", math.Log10(scaled.Value)+float64(twos)*math.Ln2*math.Log10E),
-			estimate.Number("log10_std_error", scaled.StdError()/scaled.Value*math.Log10E),
-		}
+		e.Beside = estimate.Logarithm(scaled, twos)
 	}
 	e.Scaled = &scaled
 	return e

@@ -10,9 +10,6 @@ import (
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-// leastPlain is the measure below which its logarithm is given too.
-const leastPlain = 1e-290
-
 func readMoments(totals tally.Totals, values int, weightsPerBlock, largest float64) moments {
 	blocks := float64(totals.Units())
 	root := totals.Mean(0)
@@ -77,13 +74,10 @@ func unscale(detail *pb.MeasurePlan, scaled estimate.Estimate, exponent int) est
 		if e = e.Affine(-1, 1); scaled.Value > 0 {
 			e.Bias += 0x1p-53
 		}
-	case e.Value < leastPlain && scaled.Value > 0:
+	case e.Value < estimate.LeastPlain && scaled.Value > 0:
 		e.Scaled = &scaled
-		e.Beside = []*pb.Coordinate{
-			estimate.Number("log10", math.Log10(scaled.Value)+float64(exponent)*math.Ln2*math.Log10E),
-			estimate.Number("log10_std_error", scaled.StdError()/scaled.Value*math.Log10E),
-		}
-	case e.Sampling < leastPlain && scaled.Sampling > 0:
+		e.Beside = estimate.Logarithm(scaled, exponent)
+	case e.Sampling < estimate.LeastPlain && scaled.Sampling > 0:
 		e.Scaled = &scaled
 		e.Beside = []*pb.Coordinate{estimate.Number("log10_at_most", detail.LogMeasureBound*math.Log10E)}
 	}
