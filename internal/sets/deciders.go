@@ -122,7 +122,7 @@ func (t *Tile) SquaredLength(bound float64) func() []float32 {
 
 // quadraticExcess returns the function that gives how far each point's sum is above the bound.
 func (t *Tile) quadraticExcess(q *pb.Quadratic) func() []float32 {
-	sums, add := make([]float32, TileWidth), quadraticSum(t.Projections(q.Directions), narrow(q.Squares), narrow(q.Slopes), q.Bound)
+	sums, add := make([]float32, TileWidth), quadraticSum(t.Projections(q.Directions), kernel.Narrow(q.Squares), kernel.Narrow(q.Slopes), q.Bound)
 	start := func() { clear(sums) }
 	if q.Radial != 0 {
 		length := t.SquaredLength(float64(t.scene.Dim))
@@ -179,8 +179,8 @@ func (t *Tile) normSum(ball *pb.NormBall, bound float64) func() []float32 {
 func (t *Tile) largestScore(s *pb.Scores) decider {
 	rows := t.Projections(s.Directions)
 	scales, shifts, scores, best := make([]float32, len(rows)), make([]float32, len(rows)), make([]float32, len(rows)), make([]float32, TileWidth)
-	kernel.Spread(scales, narrow(s.Scales))
-	kernel.Spread(shifts, narrow(s.Shifts))
+	kernel.Spread(scales, kernel.Narrow(s.Scales))
+	kernel.Spread(shifts, kernel.Narrow(s.Shifts))
 	return func(masks []uint64) error {
 		kernel.Combine(kernel.OpMultiply, scores, rows, scales)
 		kernel.Combine(kernel.OpAdd, scores, scores, shifts)

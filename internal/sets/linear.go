@@ -1,6 +1,9 @@
 package sets
 
-import pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+import (
+	"github.com/mehler-mc/mehler/internal/kernel"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
 
 // Linear is the set lower ≤ A z ≤ upper of standard Gaussian points, or its complement, in float64.
 // The whole space is one constraint with no bounds, and the empty set one whose bounds are both −∞.
@@ -60,7 +63,7 @@ func bartlettRows(n *pb.RandomNormals, count int) [][]float64 {
 	next := randomRows(n, len(row))
 	for i := range rows {
 		next(i, row)
-		rows[i] = directionOf(widen(row)).unit()
+		rows[i] = directionOf(kernel.Widen(row)).unit()
 	}
 	return rows
 }

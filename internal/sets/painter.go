@@ -319,7 +319,7 @@ func (c *Canvas) cutQuadric(q *pb.Quadratic, paint func(kernel.Arcs)) func() {
 	if c.conics == nil {
 		c.conics = kernel.NewConics(c.groupSize, c.groups)
 	}
-	rows, squares := c.read(q.Directions), narrow(q.Squares)
+	rows, squares := c.read(q.Directions), kernel.Narrow(q.Squares)
 	var radial, restRadial []float32
 	if q.Radial != 0 {
 		c.firstRead = 0

@@ -69,7 +69,7 @@ func randomBasis(n *pb.RandomNormals, rank int) [][]float64 {
 	normals := make([]float32, kernel.RoundUp(int(n.Dim), kernel.NormalBatch))
 	for i := range basis {
 		stream.Normals(normals)
-		basis[i] = widen(normals[:n.Dim])
+		basis[i] = kernel.Widen(normals[:n.Dim])
 	}
 	orthonormalise(basis)
 	return basis

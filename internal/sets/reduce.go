@@ -65,19 +65,3 @@ func orthonormalise(vectors [][]float64) {
 		floats.Scale(1/floats.Norm(v, 2), v)
 	}
 }
-
-func widen(values []float32) []float64 {
-	wide := make([]float64, len(values))
-	for i, x := range values {
-		wide[i] = float64(x)
-	}
-	return wide
-}
-
-func narrow(values []float64) []float32 {
-	short := make([]float32, len(values))
-	for i, x := range values {
-		short[i] = float32(x)
-	}
-	return short
-}

@@ -44,8 +44,8 @@ func summands(shape *pb.Shape, rank int) expr.Bound {
 	case *pb.Shape_Facets:
 		if f := kind.Facets; !f.Parity {
 			lower, upper := boundsOf(f)
-			below := expr.Apply(pb.Term_OP_LESS, y, expr.Constant(shortest(widen(lower))...))
-			above := expr.Apply(pb.Term_OP_LESS, expr.Constant(shortest(widen(upper))...), y)
+			below := expr.Apply(pb.Term_OP_LESS, y, expr.Constant(shortest(kernel.Widen(lower))...))
+			above := expr.Apply(pb.Term_OP_LESS, expr.Constant(shortest(kernel.Widen(upper))...), y)
 			return expr.Bound{Term: expr.Apply(pb.Term_OP_ADD, below, above), Limit: 0.5}
 		}
 	case *pb.Shape_Formula:

@@ -152,14 +152,6 @@ func filled(x float32) (row columns) {
 
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 
-func narrow(values []float64) []float32 {
-	short := make([]float32, len(values))
-	for i, x := range values {
-		short[i] = float32(x)
-	}
-	return short
-}
-
 // test writes masks of the points that are inside.
 type test func(masks []uint64) error
 

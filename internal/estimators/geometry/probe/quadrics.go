@@ -13,7 +13,7 @@ type wave struct{ level, cos1, sin1, cos2, sin2 float64 }
 
 // waves returns the function that restricts a quadric to each of the current curves.
 func (p *Planes) waves(q *pb.Quadratic) func(*[Width]wave) {
-	ring, rows, squares, slopes := p.ringOf(q.Directions), p.Vectors.Projections(q.Directions), narrow(q.Squares), narrow(q.Slopes)
+	ring, rows, squares, slopes := p.ringOf(q.Directions), p.Vectors.Projections(q.Directions), kernel.Narrow(q.Squares), kernel.Narrow(q.Slopes)
 	var own, linear doubled
 	p.measured = p.measured || q.Radial != 0
 	p.afterDraw = append(p.afterDraw, func() {

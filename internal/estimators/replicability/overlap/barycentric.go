@@ -86,7 +86,7 @@ func describeBarycentric(witness []float32) []*pb.Fact {
 	for element := range int(witness[0]) {
 		sets = append(sets, float64(element+1))
 	}
-	weights := widen(witness[2:])
+	weights := kernel.Widen(witness[2:])
 	if witness[1] == 1 {
 		sets = append(sets, float64(len(weights)+2))
 	}

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
 
+	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -85,7 +86,7 @@ func holds(capRow []float64, point []float32) bool {
 }
 
 func unit(point []float32) []float64 {
-	direction := widen(point)
+	direction := kernel.Widen(point)
 	floats.Scale(1/floats.Norm(direction, 2), direction)
 	return direction
 }

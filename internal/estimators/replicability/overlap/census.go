@@ -181,11 +181,3 @@ func decode(witness []byte) []float32 {
 func fact(name string, numbers []float64) *pb.Fact {
 	return &pb.Fact{Name: name, Numbers: numbers, List: true}
 }
-
-func widen(values []float32) []float64 {
-	wide := make([]float64, len(values))
-	for i, x := range values {
-		wide[i] = float64(x)
-	}
-	return wide
-}

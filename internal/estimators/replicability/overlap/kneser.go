@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/sets"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -109,7 +110,7 @@ func (Kneser) Reporter(spec *pb.JobSpec, _ []method.Stage, _ *pb.Plan) (method.R
 		_, distinct := numberColours(table.Colours)
 		r.atMost = min(n, distinct)
 		r.describe = func(order []float32) []*pb.Fact {
-			elements, colours, set := widen(order), make([]float64, len(order)), 0
+			elements, colours, set := kernel.Widen(order), make([]float64, len(order)), 0
 			for i := range elements {
 				set |= 1 << int(elements[i])
 				elements[i], colours[i] = elements[i]+1, table.Colours[set-1]
@@ -121,7 +122,7 @@ func (Kneser) Reporter(spec *pb.JobSpec, _ []method.Stage, _ *pb.Plan) (method.R
 	// The k-th element is the least so far with probability 1/k, and the digamma function sums those.
 	r.atMost, r.exactMax = n/2+1, new(float64(n/2+1))
 	r.exactMean = new(1 + mathext.Digamma(float64(n/2+1)) - mathext.Digamma(1))
-	r.describe = func(sizes []float32) []*pb.Fact { return describeRecords(n, widen(sizes)) }
+	r.describe = func(sizes []float32) []*pb.Fact { return describeRecords(n, kernel.Widen(sizes)) }
 	return r.report, nil
 }
 
