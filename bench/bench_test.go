@@ -74,16 +74,21 @@ func timedRun(b *testbed.Bed, job string, args ...string) (result testbed.Result
 func cost(b *testbed.Bed, job, estimate string) float64 {
 	b.Helper()
 	result, seconds := timedRun(b, job+"\nstop: {time: 2s}\n", "--threads", "1")
-	worst := 0.0
+	worst := largestError(b, result, estimate)
+	return worst * worst * seconds
+}
+
+func largestError(b *testbed.Bed, result testbed.Result, names ...string) (worst float64) {
+	b.Helper()
 	for _, e := range result.Estimates {
-		if e.Name == estimate {
+		if slices.Contains(names, e.Name) {
 			worst = max(worst, e.StdError)
 		}
 	}
 	if worst == 0 {
-		b.Fatalf("the job has no %s with an error", estimate)
+		b.Fatalf("the job has no %v with an error", names)
 	}
-	return worst * worst * seconds
+	return worst
 }
 
 // workload is a job, and the baselines that estimate the same thing.
@@ -108,14 +113,14 @@ func compare(t *testing.T, workloads ...workload) {
 			testbed.Program(t, "mehler")
 			commands := make([][]string, len(w.peers))
 			for i, peer := range w.peers {
-				commands[i] = peerCommand(b, strings.Fields(peer))
+				commands[i] = peerCommand(b, "0.5", strings.Fields(peer))
 			}
 			onOneCore(b)
 			ratios := make([][]float64, len(w.peers))
 			for range rounds {
 				ours := w.cost(b)
 				for i, command := range commands {
-					ratios[i] = append(ratios[i], cmp.Or(w.scale, 1)*peerCost(b, command)/ours)
+					ratios[i] = append(ratios[i], cmp.Or(w.scale, 1)*runPeer(b, command).cost()/ours)
 				}
 			}
 			for i, peer := range w.peers {
@@ -135,7 +140,7 @@ func (w workload) cost(b *testbed.Bed) float64 {
 	return 1 / testbed.Decode[speed](b, b.Run("mehler", "bench", "--output", "json")).Normals
 }
 
-func peerCommand(b *testbed.Bed, words []string) []string {
+func peerCommand(b *testbed.Bed, seconds string, words []string) []string {
 	prefix := os.Getenv("PEERS")
 	if _, err := os.Stat(filepath.Join(prefix, "include", "mkl.h")); err != nil {
 		b.Skip("the peers are not installed; see make peers")
@@ -148,15 +153,21 @@ func peerCommand(b *testbed.Bed, words []string) []string {
 		b.Run("gcc", "-O3", "-march=native", "-ffast-math", "-funroll-loops", source, "-o", program[0],
 			"-I"+prefix+"/include", "-L"+prefix+"/lib", fmt.Sprintf("-Wl,-rpath,%s/lib", prefix), "-lmkl_rt", "-lm")
 	}
-	return slices.Concat(program, []string{"0.5"}, words[1:])
+	return slices.Concat(program, []string{seconds}, words[1:])
 }
 
-func peerCost(b *testbed.Bed, command []string) float64 {
-	type report struct {
-		Samples, Seconds, Variance float64
-		Means                      []float64
-	}
-	r := testbed.Decode[report](b, b.Run(command[0], command[1:]...))
+type peerReport struct {
+	Samples, Seconds, Variance float64
+	Means                      []float64
+	// First is the job's first estimate, where the peer gives it.
+	First float64
+}
+
+func runPeer(b *testbed.Bed, command []string) peerReport {
+	return testbed.Decode[peerReport](b, b.Run(command[0], command[1:]...))
+}
+
+func (r peerReport) cost() float64 {
 	if r.Variance == 0 {
 		for _, mean := range r.Means {
 			r.Variance = max(r.Variance, 1-mean*mean)

@@ -66,10 +66,10 @@ func TestPeersDiscrepancy(t *testing.T) {
 		t.Run(fmt.Sprintf("halfspace-%d-%d", c[0], c[1]), func(t *testing.T) {
 			b := testbed.New(t)
 			testbed.Program(t, "mehler")
-			peer := peerCommand(b, []string{"discrepancy.py", strconv.Itoa(c[0]), strconv.Itoa(c[1])})
+			peer := peerCommand(b, "0.5", []string{"discrepancy.py", strconv.Itoa(c[0]), strconv.Itoa(c[1])})
 			onOneCore(b)
 			sweeps, seconds := halfspaceRun(b, c[0], c[1], "")
-			atLeast(t, "times faster than discrepancy.py", sweeps*median(rounds, func() float64 { return peerCost(b, peer) })/seconds, 2)
+			atLeast(t, "times faster than discrepancy.py", sweeps*median(rounds, func() float64 { return runPeer(b, peer).cost() })/seconds, 2)
 		})
 	}
 }

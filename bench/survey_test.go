@@ -3,70 +3,143 @@
 package bench
 
 import (
+	"encoding/json"
 	"fmt"
-	"path/filepath"
+	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/mehler-mc/mehler/internal/testbed"
 )
 
-// TestPeersOddInputs holds inputs of awkward sizes to twice the speed of C, or of NumPy where C cannot take them.
-func TestPeersOddInputs(t *testing.T) {
-	odd := func(name string, dim int, set, args string, rhoCount int) workload {
-		rho := []string{"0.9"}
-		for i := 1; i < rhoCount; i++ {
-			rho = append(rho, fmt.Sprint(float64(i)/float64(rhoCount)))
-		}
-		peers := plainPeers(args + " " + strings.Join(rho, " "))[:1]
-		if rhoCount > 64 {
-			peers = plainPeers(args + " " + strings.Join(rho, " "))[1:]
-		}
-		job := fmt.Sprintf("dim: %d\nset: {%s}\nnoise_stability: {rho: [%s]}", dim, set, strings.Join(rho, ", "))
-		return workload{name: name, target: 2, job: job, estimate: "stability", peers: peers}
-	}
-	slabs := func(name string, dim, count int, width float64, rhoCount int) workload {
-		return odd(name, dim, fmt.Sprintf("random_slabs: {count: %d, half_width: %v}", count, width), fmt.Sprint("slabs ", dim, count, width), rhoCount)
-	}
-	cube := func(name string, dim int, width float64, rhoCount int) workload {
-		return odd(name, dim, fmt.Sprintf("cube: {half_width: %v}", width), fmt.Sprint("cube ", dim, width), rhoCount)
-	}
-	l1 := func(name string, dim int, radius float64, rhoCount int) workload {
-		return odd(name, dim, fmt.Sprintf("lp_ball: {p: 1, radius: %v}", radius), fmt.Sprint("l1 ", dim, radius), rhoCount)
-	}
-	compare(t,
-		slabs("3-slabs", 7, 3, 1.3, 1),
-		slabs("100000-slabs", 77, 100_000, 4.3, 3),
-		slabs("slabs-1000-rho", 101, 333, 3.05, 1000),
-		cube("cube-3", 3, 1.3, 1),
-		cube("cube-measure-0.001", 333, 2.32, 3),
-		cube("cube-measure-0.999", 333, 4.67, 3),
-		cube("cube-100003", 100_003, 4.5, 1),
-		l1("l1-5", 5, 3.8, 1),
-		l1("l1-measure-0.001", 333, 232.5, 3),
-		l1("l1-1000-rho", 101, 80.4, 1000),
-	)
+// surveyed is a set of awkward size, whose measure is near ½ unless its name says otherwise.
+type surveyed struct {
+	name string
+	dim  int
+	set  string
 }
 
-func TestExamplesThroughTheCluster(t *testing.T) {
-	b := testbed.New(t)
-	b.Coordinator()
-	b.Worker("--threads", "2", "--allow-exec")
-	root, _ := filepath.Abs("../examples")
-	paths, _ := filepath.Glob(filepath.Join(root, "*", "*.yaml"))
-	var here, there, worst float64
-	for _, path := range paths {
-		started := time.Now()
-		local := b.Mehler("run", path, "--threads", "2", "--allow-exec")
-		ran := time.Since(started).Seconds()
-		remote := b.Mehler("submit", path, "--wait")
-		submitted := time.Since(started).Seconds() - ran
-		if t.Logf("%s: %.2f s through run, %.2f s through the cluster", strings.TrimPrefix(path, root+"/"), ran, submitted); local.Digest != remote.Digest {
-			t.Error("the digests differ")
+// Files named ROWSxCOLUMNS.npy hold Gaussian numbers.
+var surveyedArrays = [][2]int{{1, 7}, {1, 333}, {3, 7}, {7, 7}, {333, 333}, {1001, 333}}
+
+var surveyedSets = []surveyed{
+	{"halfspace-7", 7, "halfspace: {normal: 1x7.npy, threshold: 0.3}"},
+	{"slab-333", 333, "slab: {normal: 1x333.npy, half_width: 12}"},
+	{"cube-7", 7, "cube: {half_width: 1.67}"},
+	{"cube-333", 333, "cube: {half_width: 3.08}"},
+	{"cube-measure-0.001", 333, "cube: {half_width: 2.32}"},
+	{"cube-measure-0.999", 333, "cube: {half_width: 4.67}"},
+	{"ball-333", 333, "ball: {radius: 18.2}"},
+	{"l1-7", 7, "lp_ball: {p: 1, radius: 5.5}"},
+	{"l1-333", 333, "lp_ball: {p: 1, radius: 265.4}"},
+	{"l3.5-333", 333, "lp_ball: {p: 3.5, radius: 6.52}"},
+	{"l0.5-7", 7, "lp_ball: {p: 0.5, radius: 33}"},
+	{"box-333", 333, "box: {lower: -2.9, upper: 3.6}"},
+	{"box-correlated-77", 77, "box: {lower: -2.2, upper: 2.9}"},
+	{"polytope-3", 7, "polytope: {a: 3x7.npy, b: 2.6}"},
+	{"polytope-1001", 333, "polytope: {a: 1001x333.npy, b: 58.3}"},
+	{"random-slabs-3", 333, "random_slabs: {count: 3, half_width: 1.27}"},
+	{"random-slabs-100000", 77, "random_slabs: {count: 100000, half_width: 4.3}"},
+	{"random-halfspaces-29", 7, "random_halfspaces: {count: 29, threshold: 1.74}"},
+	{"quadric-7", 7, "quadric: {q: 7x7.npy, c: 0.5}"},
+	{"quadric-333", 333, "quadric: {q: 333x333.npy, c: 10}"},
+	{"signs-5", 7, "sign_product: {count: 5}"},
+	{"intersection-333", 333, "intersection: [{ball: {radius: 18.6}}, {cube: {half_width: 3.3}}]"},
+	{"union-7", 7, "union: [{lp_ball: {p: 1, radius: 4.4}}, {halfspace: {normal: 1x7.npy, threshold: -1}}]"},
+	{"complement-333", 333, "complement: {polytope: {a: 1001x333.npy, b: 58.3}}"},
+	{"expr-7", 7, "expr: 'x[1] * x[2] + sin(x[3]) < x[4]^3'"},
+	{"expr-333", 333, "expr: 'max(x) + mean(tanh(x)) < 2.8'"},
+}
+
+type surveyedEstimator struct {
+	name, fields string
+	estimates    []string
+	// whitens says that it takes a general Gaussian.
+	whitens bool
+}
+
+var surveyedEstimators = []surveyedEstimator{
+	{"noise_stability", "{rho: [0.3, 0.77, 0.97]}", []string{"stability"}, true},
+	{"measure", "{}", []string{"measure"}, true},
+	{"shell_density", "{}", []string{"density"}, false},
+	{"cross_section", "{within: [0.001, 0.6]}", []string{"density_mean", "within"}, false},
+	{"surface_area", "{resolution: 0.1}", []string{"surface_area"}, false},
+	{"hermite", "{}", []string{"weight"}, true},
+	{"weak_learning", "{}", []string{"accuracy"}, true},
+}
+
+// TestPeersSurvey holds every estimator on Gaussian space, with every kind of set, to twice the speed of plain NumPy.
+// Each side runs once, for a second on one core. The cluster's coordinator shares that core with its worker.
+func TestPeersSurvey(t *testing.T) {
+	for _, e := range surveyedEstimators {
+		for _, s := range surveyedSets {
+			job := fmt.Sprintf("dim: %d\nset: {%s}\n%s: %s\nstop: {time: 1s}\n", s.dim, s.set, e.name, e.fields)
+			if strings.Contains(s.name, "correlated") {
+				if job += equicorrelated(s.dim, "0.4"); !e.whitens {
+					continue
+				}
+			}
+			t.Run(e.name+"/"+s.name, func(t *testing.T) { survey(t, job, e) })
 		}
-		here, there, worst = here+ran, there+submitted, max(worst, submitted-ran)
 	}
-	t.Logf("%d examples: %.1f s through run, %.1f s through the cluster", len(paths), here, there)
-	atMost(t, "most seconds that the cluster adds", worst, 1)
+}
+
+func survey(t *testing.T, job string, e surveyedEstimator) {
+	t.Helper()
+	b := testbed.New(t)
+	testbed.Program(b, "mehler")
+	for _, shape := range surveyedArrays {
+		if name := fmt.Sprintf("%dx%d.npy", shape[0], shape[1]); strings.Contains(job, name) {
+			writeMatrix(b, name, shape[0], shape[1])
+		}
+	}
+	path := b.Write("job.json", asJSON(b, job))
+	onOneCore(b)
+	peer := runPeer(b, peerCommand(b, "1", []string{"plain.py", path}))
+
+	for _, through := range []struct {
+		name  string
+		start func(*testbed.Bed) []string
+	}{
+		{"run", func(*testbed.Bed) []string { return []string{"run", path, "--threads", "1"} }},
+		{"cluster", func(b *testbed.Bed) []string {
+			b.Coordinator()
+			b.Worker()
+			return []string{"submit", path, "--wait"}
+		}},
+	} {
+		t.Run(through.name, func(t *testing.T) {
+			b := testbed.New(t)
+			onOneCore(b)
+			args, started := through.start(b), time.Now()
+			result := b.Mehler(args...)
+			seconds := time.Since(started).Seconds()
+			ours := largestError(b, result, e.estimates...)
+			if t.Logf("error² × time: %.3g, in %.2f s", ours*ours*seconds, seconds); peer.Variance == 0 {
+				t.Skip("the baseline's samples do not vary")
+			}
+			atLeast(t, "times faster", peer.cost()/(ours*ours*seconds), 2)
+
+			// The baseline draws its own random sets, and its grid of angles misses some of a surface.
+			if strings.Contains(job, "random_") || e.name == "surface_area" {
+				return
+			}
+			first := result.Estimates[slices.IndexFunc(result.Estimates, func(x testbed.Estimate) bool { return x.Name == e.estimates[0] })]
+			if math.Abs(first.Value-peer.First) > 6*math.Hypot(first.StdError, math.Sqrt(peer.Variance/peer.Samples)) {
+				t.Errorf("%s is %v, and the baseline's is %v", first.Name, first.Value, peer.First)
+			}
+		})
+	}
+}
+
+func asJSON(b *testbed.Bed, job string) string {
+	var document any
+	b.Must(yaml.Unmarshal([]byte(job), &document))
+	text, err := json.Marshal(document)
+	b.Must(err)
+	return string(text)
 }

@@ -90,4 +90,5 @@ def main() -> Report:
     return {"samples": samples, "seconds": time.perf_counter() - start, "means": list(sums / samples)}
 
 
-print(json.dumps(main()))
+if __name__ == "__main__":
+    print(json.dumps(main()))

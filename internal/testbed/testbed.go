@@ -147,11 +147,14 @@ type Result struct {
 	Progress                         float64
 	ActiveSeconds                    float64 `json:"active_seconds"`
 	StoppedBy                        string  `json:"stopped_by"`
-	Estimates                        []struct {
-		Name     string
-		Value    float64
-		StdError float64 `json:"std_error"`
-	}
+	Estimates                        []Estimate
+}
+
+// Estimate is one number of a result.
+type Estimate struct {
+	Name     string
+	Value    float64
+	StdError float64 `json:"std_error"`
 }
 
 // Decode parses a program's JSON.
