@@ -26,17 +26,18 @@ func TestFMA(t *testing.T) {
 	}
 }
 
-// From the state (1, 2, 3, 4) the first output is rotl(1 + 4, 7) + 1; the rest follow from the published recurrence.
-func TestXoshiroKnownAnswers(t *testing.T) {
+// These are the outputs of NumPy's SFC64 from the state (1, 2, 3, 4).
+func TestGeneratorKnownAnswers(t *testing.T) {
 	var g Generator
 	for word := range g {
-		g[word][3] = uint32(word + 1)
+		g[word][3] = uint64(word + 1)
 	}
-	words := make([]float32, 6*Lanes)
+	words := make([]float32, 1000*Lanes)
 	g.Words(words)
-	for i, want := range []uint32{641, 1573767, 3222811527, 3517856514, 836907274, 4247214768} {
-		if got := math.Float32bits(words[i*Lanes+3]); got != want {
-			t.Errorf("output %d is %d, want %d", i, got, want)
+	for step, want := range map[int]uint64{0: 7, 1: 34, 2: 452984928, 999: 17788714317683762265} {
+		low, high := math.Float32bits(words[step*Lanes+6]), math.Float32bits(words[step*Lanes+7])
+		if got := uint64(high)<<32 | uint64(low); got != want {
+			t.Errorf("output %d is %d, want %d", step, got, want)
 		}
 	}
 }
@@ -68,7 +69,7 @@ func TestBoxMullerAccuracy(t *testing.T) {
 			}
 			batch[i] = math.Float32frombits(words[i])
 		}
-		active.boxMuller(batch[:])
+		turnBatch(batch[:], nil)
 		for i := range NormalBatch / 2 {
 			x, y := float64(batch[i]), float64(batch[NormalBatch/2+i])
 			radii.add(math.Hypot(x, y)/math.Sqrt(-2*math.Log(float64(words[i]>>1|1)/(1<<31))) - 1)

@@ -2,10 +2,8 @@ package kernel
 
 //go:generate env GOFLAGS=-tags=purego FAMILY=curves go run -C gen . -out ../curves_avx2_amd64.s -stubs ../curves_avx2_amd64.go -pkg kernel
 
-// kernels is one implementation of the family that draws normals and cuts curves.
+// kernels is one implementation of the family that projects vectors and cuts curves.
 type kernels struct {
-	words      func(state *Generator, dst []float32)
-	boxMuller  func(values []float32) (done int)
 	mix        func(dst, u, v []float32, a, b float32)
 	absPow     func(values []float32, p, log2Scale float32)
 	addAbsRows func(sums, rows []float32, shift float32)
@@ -19,8 +17,6 @@ type kernels struct {
 }
 
 var portable = kernels{
-	words:      wordsGo,
-	boxMuller:  boxMullerGo,
 	mix:        mixGo,
 	absPow:     absPowGo,
 	addAbsRows: addAbsRowsGo,

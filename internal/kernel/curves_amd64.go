@@ -5,8 +5,6 @@ package kernel
 func init() {
 	if useAVX2 {
 		active = kernels{
-			words:      wordsAVX2,
-			boxMuller:  boxMullerAVX2,
 			mix:        mixAVX2,
 			absPow:     absPowAVX2,
 			addAbsRows: addAbsRowsAVX2,

@@ -5,12 +5,6 @@
 package kernel
 
 //go:noescape
-func wordsAVX2(state *Generator, dst []float32)
-
-//go:noescape
-func boxMullerAVX2(values []float32) (done int)
-
-//go:noescape
 func mixAVX2(dst []float32, u []float32, v []float32, a float32, b float32)
 
 //go:noescape

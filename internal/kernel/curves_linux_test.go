@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"testing"
-	"unsafe"
 
 	"github.com/mehler-mc/mehler/internal/kernel/numbers"
 )
@@ -12,23 +11,6 @@ import (
 func TestCurveTwins(t *testing.T) { compareTwins(t, active, portable, curveTrials) }
 
 var curveTrials = map[string]func(k kernels, tr *trial){
-	"words": func(k kernels, tr *trial) {
-		g, dst := (*Generator)(unsafe.Pointer(&tr.integers(4*Lanes, 1<<32)[0])), tr.floats(Lanes*tr.IntN(20))
-		k.words(g, dst)
-		tr.keepFloats(dst)
-		tr.keep(slices.Concat(g[0][:], g[1][:], g[2][:], g[3][:])...)
-	},
-	"boxMuller": func(k kernels, tr *trial) {
-		values := tr.floats(NormalBatch * tr.IntN(12))
-		edges := []uint32{0, numbers.RareWord - 1, numbers.RareWord, signBit, signBit - 1, math.MaxUint32}
-		for i := range values {
-			if values[i] = math.Float32frombits(tr.Uint32()); tr.IntN(100) == 0 {
-				values[i] = math.Float32frombits(edges[tr.IntN(len(edges))])
-			}
-		}
-		tr.keep(uint32(k.boxMuller(values)))
-		tr.keepFloats(values)
-	},
 	"mix": func(k kernels, tr *trial) {
 		n := SumColumns * tr.IntN(5)
 		dst := tr.floats(n)

@@ -3,63 +3,81 @@ package kernel
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/mehler-mc/mehler/internal/kernel/numbers"
 )
 
-// Generator is eight lanes of xoshiro128++ (Blackman and Vigna), indexed by state word and then by lane.
-type Generator [4][Lanes]uint32
+//go:generate env GOFLAGS=-tags=purego FAMILY=normal go run -C gen . -out ../normal_avx2_amd64.s -stubs ../normal_avx2_amd64.go -pkg kernel
 
-// Words fills dst with random bit patterns, lane by lane. Its length is a multiple of Lanes.
-// They are kept as float32 so that Normals can work in place.
+// normalKernels is one implementation of the family that draws random values.
+type normalKernels struct {
+	words   func(state *Generator, dst []float32)
+	normals func(state *Generator, dst []float32) (rare bool)
+}
+
+var portableNormals = normalKernels{words: wordsGo, normals: normalsGo}
+
+var activeNormals = portableNormals
+
+// Generator is four lanes of Doty-Humphrey's SFC64, indexed by state word and then by lane. The last word counts steps.
+type Generator [4][Lanes / 2]uint64
+
+// Words fills dst with random bit patterns, two from each lane in turn. Its length is a multiple of Lanes.
+// They are kept as float32 so that they can become normal values in place.
 func (g *Generator) Words(dst []float32) {
 	require(len(dst)%Lanes == 0, "words come in whole vectors")
-	active.words(g, dst)
+	activeNormals.words(g, dst)
 }
 
 // Normals fills dst, whose length is a multiple of NormalBatch, with standard normal values by Box–Muller.
 // The one radius in a million that 32 bits cannot resolve takes more bits from refine.
 func (g *Generator) Normals(dst []float32, refine func() uint64) {
 	require(len(dst)%NormalBatch == 0, "normals come in whole batches")
-	const piece = 2048 // both passes stay in the first-level cache
+	const piece = 64 * NormalBatch // few pieces are drawn twice
 	for ; len(dst) > 0; dst = dst[min(piece, len(dst)):] {
-		rest := dst[:min(piece, len(dst))]
-		active.words(g, rest)
-		for rest = rest[active.boxMuller(rest):]; len(rest) > 0; rest = rest[active.boxMuller(rest):] {
-			turnBatch(rest, refine)
-			rest = rest[NormalBatch:]
+		part, before := dst[:min(piece, len(dst))], *g
+		if activeNormals.normals(g, part) {
+			before.refineRare(part, refine)
 		}
 	}
+}
+
+// refineRare draws the words again, and turns once more each batch that has a rare radius.
+func (g Generator) refineRare(dst []float32, refine func() uint64) {
+	var words [NormalBatch]float32
+	for batch := range slices.Chunk(dst, NormalBatch) {
+		if g.Words(words[:]); hasRareRadius(words[:]) {
+			copy(batch, words[:])
+			turnBatch(batch, refine)
+		}
+	}
+}
+
+func hasRareRadius(batch []float32) bool {
+	return slices.ContainsFunc(batch[:NormalBatch/2], func(word float32) bool { return math.Float32bits(word) < numbers.RareWord })
 }
 
 func wordsGo(g *Generator, dst []float32) {
-	for lane := range Lanes {
-		s0, s1, s2, s3 := g[0][lane], g[1][lane], g[2][lane], g[3][lane]
-		for i := lane; i < len(dst); i += Lanes {
-			dst[i] = math.Float32frombits(bits.RotateLeft32(s0+s3, 7) + s0)
-			shifted := s1 << 9
-			s2 ^= s0
-			s3 ^= s1
-			s1 ^= s2
-			s0 ^= s3
-			s2 ^= shifted
-			s3 = bits.RotateLeft32(s3, 11)
+	for lane := range g[0] {
+		a, b, c, steps := g[0][lane], g[1][lane], g[2][lane], g[3][lane]
+		for i := 2 * lane; i < len(dst); i += Lanes {
+			out := a + b + steps
+			a, b, c, steps = b^b>>11, c+c<<3, bits.RotateLeft64(c, 24)+out, steps+1
+			dst[i], dst[i+1] = math.Float32frombits(uint32(out)), math.Float32frombits(uint32(out>>32))
 		}
-		g[0][lane], g[1][lane], g[2][lane], g[3][lane] = s0, s1, s2, s3
+		g[0][lane], g[1][lane], g[2][lane], g[3][lane] = a, b, c, steps
 	}
 }
 
-// boxMullerGo turns batches of words into normals, and stops before a batch that holds a rare radius word.
-func boxMullerGo(values []float32) (done int) {
-	for ; done < len(values); done += NormalBatch {
-		for _, word := range values[done : done+NormalBatch/2] {
-			if math.Float32bits(word) < numbers.RareWord {
-				return done
-			}
-		}
-		turnBatch(values[done:], nil)
+// normalsGo refines no radius, and reports whether any needs it.
+func normalsGo(g *Generator, dst []float32) (rare bool) {
+	wordsGo(g, dst)
+	for batch := range slices.Chunk(dst, NormalBatch) {
+		rare = rare || hasRareRadius(batch)
+		turnBatch(batch, nil)
 	}
-	return done
+	return rare
 }
 
 // turnBatch takes radii from the first half of a batch and angles from the second.
@@ -69,7 +87,7 @@ func turnBatch(batch []float32, refine func() uint64) {
 	for i := range half {
 		word := math.Float32bits(batch[i])
 		var logUniform float32
-		if word < numbers.RareWord {
+		if word < numbers.RareWord && refine != nil {
 			// Given that it is rare, the uniform is uniform on (0, 2^−20).
 			logUniform = log2Over(float32(float64(refine()>>11|1)), 53+20)
 		} else {

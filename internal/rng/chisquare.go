@@ -51,19 +51,5 @@ func accepts(d, y, uniform float64) bool {
 		return false
 	}
 	series := float64(y * (1 - float64(y*(0.5-y/3))))
-	return log(uniform) < 3*d*(log(1+y)-series)
-}
-
-// log is the natural logarithm by the series of 2·atanh. Unlike math.Log, it rounds the same way everywhere.
-func log(x float64) float64 {
-	mantissa, exponent := math.Frexp(x)
-	if mantissa < math.Sqrt2/2 {
-		mantissa, exponent = mantissa+mantissa, exponent-1
-	}
-	z := (mantissa - 1) / (mantissa + 1)
-	square, sum := z*z, 0.0
-	for n := 19.0; n > 0; n -= 2 {
-		sum = float64(sum*square) + 2/n
-	}
-	return float64(sum*z) + float64(float64(exponent)*math.Ln2)
+	return Log(uniform) < 3*d*(Log(1+y)-series)
 }

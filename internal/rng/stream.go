@@ -22,9 +22,9 @@ func New(seed []byte, block uint64) *Stream {
 	key := sha256.Sum256(append(binary.LittleEndian.AppendUint64(nil, block), seed...))
 	s := &Stream{scalar: rand.NewChaCha8(key)}
 	s.refine = s.scalar.Uint64
-	for lane := range kernel.Lanes {
-		for word := range s.lanes {
-			s.lanes[word][lane] = uint32(s.Uint64())
+	for word := range s.lanes {
+		for lane := range s.lanes[word] {
+			s.lanes[word][lane] = s.Uint64()
 		}
 	}
 	return s

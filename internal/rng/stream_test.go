@@ -32,14 +32,14 @@ func TestKnownAnswers(t *testing.T) {
 		data, _ := binary.Append(nil, binary.LittleEndian, values)
 		return fmt.Sprintf("%.8x", sha256.Sum256(data))
 	}
-	if got, want := hash(normals(7, 1<<23)), "ef2a3fbd0c72fb47"; got != want {
+	if got, want := hash(normals(7, 1<<23)), "ad5f68333e41be93"; got != want {
 		t.Errorf("normals hash to %s, want %s", got, want)
 	}
 	values := make([]float32, 4<<14)
 	for i, dof := range []int{1, 2, 9, 1e6} {
 		New([]byte("test"), 7).CentredChiSquares(values[i<<14:(i+1)<<14], dof)
 	}
-	if got, want := hash(values), "316218c5729fac06"; got != want {
+	if got, want := hash(values), "a6ce0d92d431223a"; got != want {
 		t.Errorf("chi-squares hash to %s, want %s", got, want)
 	}
 }
@@ -131,8 +131,8 @@ func TestChiSquaresFit(t *testing.T) {
 
 func TestLog(t *testing.T) {
 	for x := 1e-12; x < 100; x *= 1.01 {
-		if got, want := log(x), math.Log(x); math.Abs(got-want) > 1e-15*max(1, math.Abs(want)) {
-			t.Fatalf("log(%g) = %g, want %g", x, got, want)
+		if got, want := Log(x), math.Log(x); math.Abs(got-want) > 1e-15*max(1, math.Abs(want)) {
+			t.Fatalf("Log(%g) = %g, want %g", x, got, want)
 		}
 	}
 }

@@ -18,11 +18,16 @@ func (v vectors) horner(coefficients []float32) vectors {
 	return y
 }
 
-func (v vectors) log2Over(shift uint32) vectors {
+// splitForLog writes v/2^shift as (1 + fraction)·2^exponent.
+func (v vectors) splitForLog(shift uint32) (fraction, exponent vectors) {
 	split := v.by(VPSUBD, integer(numbers.SqrtHalfBits+shift<<23))
-	f := split.by(and, integer(1<<23-1)).by(VPADDD, integer(numbers.SqrtHalfBits)).by(VSUBPS, float(1))
-	exponent := split.by(VPSRAD, U8(23)).unary(VCVTDQ2PS)
-	return f.horner(numbers.Log2[:]).mulAdd(f, exponent)
+	fraction = split.by(and, integer(1<<23-1)).by(VPADDD, integer(numbers.SqrtHalfBits)).by(VSUBPS, float(1))
+	return fraction, split.by(VPSRAD, U8(23)).unary(VCVTDQ2PS)
+}
+
+func (v vectors) log2Over(shift uint32) vectors {
+	fraction, exponent := v.splitForLog(shift)
+	return fraction.horner(numbers.Log2[:]).mulAdd(fraction, exponent)
 }
 
 func (v vectors) exp2() vectors {

@@ -7,11 +7,22 @@ import (
 	"github.com/mehler-mc/mehler/internal/kernel/numbers"
 )
 
-func rotateLeft(y Op, by uint8) {
-	high := YMM()
-	VPSLLD(U8(by), y, high)
-	VPSRLD(U8(32-by), y, y)
-	VPOR(high, y, y)
+func init() { families["normal"] = []func(){words, normals} }
+
+// nextWords steps the state, and returns its output.
+func nextWords(state vectors) Op {
+	a, b, c, steps := state[0], state[1], state[2], state[3]
+	out := YMM()
+	VPADDQ(steps, a, out)
+	VPADDQ(b, out, out)
+	VPADDQ(table("ones64", 1, 0, 1, 0, 1, 0, 1, 0), steps, steps)
+	VPSRLQ(U8(11), b, a)
+	VPXOR(b, a, a)
+	VPSLLQ(U8(3), c, b)
+	VPADDQ(c, b, b)
+	VPSHUFB(table("rotate24", 0x00070605, 0x04030201, 0x080f0e0d, 0x0c0b0a09, 0x00070605, 0x04030201, 0x080f0e0d, 0x0c0b0a09), c, c)
+	VPADDQ(out, c, c)
+	return out
 }
 
 func words() {
@@ -19,59 +30,54 @@ func words() {
 	state := Mem{Base: scalar(Param("state"))}
 	dst, n, i := base("dst"), length("dst"), counter()
 	s := loadRun(state, 4)
-	loop("vector", i, n, numbers.Lanes, func() {
-		out, shifted := YMM(), YMM()
-		VPADDD(s[0], s[3], out)
-		VPXOR(s[1], s[3], s[3])
-		VPSLLD(U8(9), s[1], shifted)
-		VPXOR(s[0], s[2], s[2])
-		rotateLeft(out, 7)
-		VPADDD(s[0], out, out)
-		VMOVDQU(out, at(dst, i))
-		VPXOR(s[3], s[0], s[0])
-		rotateLeft(s[3], 11)
-		VPXOR(s[2], s[1], s[1])
-		VPXOR(shifted, s[2], s[2])
-	})
+	loop("vector", i, n, numbers.Lanes, func() { VMOVDQU(nextWords(s), at(dst, i)) })
 	s.store(state)
 	finish()
 }
 
-func boxMuller() {
-	function("boxMuller", "func(values []float32) (done int)")
-	values, n, i := base("values"), length("values"), counter()
+// normals draws the angles among the steps of the radii, so that the integer units work while those wait.
+func normals() {
+	function("normals", "func(state *Generator, dst []float32) (rare bool)")
+	state := Mem{Base: scalar(Param("state"))}
+	dst, n, i := base("dst"), length("dst"), counter()
 	const width = numbers.NormalBatch / 2 / numbers.Lanes
-	radii := at(values, i)
+	radii := at(dst, i)
 	angles := radii.Offset(width * vectorBytes)
+	s, least := loadRun(state, 4), load(integer(numbers.RareWord))
+	exponents := AllocLocal(width * vectorBytes)
+	drawAngles := func(k int) {
+		vectors{nextWords(s)}.unary(VCVTDQ2PS).by(VMULPS, float(1.0/(1<<31))).store(angles.Offset(k * vectorBytes))
+	}
 
-	// The radii of all batches come first, so that no square root is waited for.
-	loop("radii", i, n, numbers.NormalBatch, func() {
-		word := loadRun(radii, width)
-		least, rare := load(word[0]), GP32()
-		for _, w := range word[1:] {
-			VPMINUD(w, least, least)
+	loop("batch", i, n, numbers.NormalBatch, func() {
+		var fractions vectors
+		for k := range width {
+			word := vectors{nextWords(s)}
+			VPMINUD(word[0], least, least)
+			word.by(VPSLLD, U8(31)).store(radii.Offset(k * vectorBytes))
+			fraction, exponent := word.by(VPSRLD, U8(1)).by(or, integer(1)).unary(VCVTDQ2PS).splitForLog(31)
+			exponent.store(exponents.Offset(k * vectorBytes))
+			fractions = append(fractions, fraction...)
 		}
-		VPAND(integer(1<<32-numbers.RareWord), least, least)
-		VPCMPEQD(integer(0), least, least)
-		VMOVMSKPS(least, rare)
-		TESTL(rare, rare)
-		JNZ(LabelRef("radii_end"))
+		drawAngles(0)
+		log := fractions.horner(numbers.Log2[:]).mulAdd(fractions, run(exponents, width))
+		drawAngles(1)
+		drawAngles(2)
+		radius := log.by(VMULPS, float(numbers.MinusTwoLn2)).unary(VSQRTPS)
+		drawAngles(3)
+		radius.with(xor, run(radii, width)).store(radii)
 
-		uniform := word.by(VPSRLD, U8(1)).by(or, integer(1)).unary(VCVTDQ2PS)
-		radius := uniform.log2Over(31).by(VMULPS, float(numbers.MinusTwoLn2)).unary(VSQRTPS)
-		radius.with(xor, loadRun(radii, width).by(VPSLLD, U8(31))).store(radii)
-	})
-	Store(i, Return("done"))
-
-	MOVQ(i, n)
-	XORL(i.As32(), i.As32())
-	loop("angles", i, n, numbers.NormalBatch, func() {
-		t := run(angles, width).unary(VCVTDQ2PS).by(VMULPS, float(1.0/(1<<31)))
+		t := loadRun(angles, width)
 		square := t.with(VMULPS, t)
-		sin := square.horner(numbers.Sin[:]).with(VMULPS, t)
-		cos := square.horner(numbers.Cos[:])
-		sin.with(VMULPS, run(radii, width)).store(angles)
-		cos.with(VMULPS, run(radii, width)).store(radii)
+		square.horner(numbers.Sin[:]).with(VMULPS, run(angles, width)).with(VMULPS, run(radii, width)).store(angles)
+		square.horner(numbers.Cos[:]).with(VMULPS, run(radii, width)).store(radii)
 	})
+	s.store(state)
+	common, rare := GP32(), GP8()
+	VPCMPEQD(integer(numbers.RareWord), least, least)
+	VMOVMSKPS(least, common)
+	CMPL(common, U32(1<<numbers.Lanes-1))
+	SETNE(rare)
+	Store(rare, Return("rare"))
 	finish()
 }
