@@ -3,6 +3,7 @@
 package test
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"os"
@@ -24,7 +25,7 @@ func TestLearnFromASampleAndScoreIt(t *testing.T) {
 		b.Run("mehler", "sample", b.Write("job.yaml", sampledJob), "-n", "2e4", "--form", "labels", "-o", "train."+format)
 		file, err := os.ReadFile(b.Path("train." + format))
 		b.Must(err)
-		table, err := arrays.Matrix(file)
+		table, err := arrays.Matrix(bytes.NewReader(file))
 		b.Must(err)
 		normal := make([]float64, 6)
 		for row := range slices.Chunk(table.Values, 7) {

@@ -16,7 +16,7 @@ const (
 // and a power of ten unless that is 0. So 39.10 becomes 391e-1, and 1500 becomes 15e2.
 func AppendExact(dst []byte, text string) ([]byte, error) {
 	out, digits, exponent, ok := appendDigits(dst, text)
-	if !ok {
+	if !ok && len(text) <= maxNumberBytes {
 		out, digits, exponent, ok = appendDigits(dst, Plain(text))
 	}
 	switch magnitude := exponent + digits - 1; {

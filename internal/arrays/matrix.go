@@ -1,10 +1,7 @@
 package arrays
 
 import (
-	"bytes"
 	"strings"
-
-	"codeberg.org/sbinet/npyio/npy"
 
 	"github.com/mehler-mc/mehler/internal/refusal"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -17,15 +14,12 @@ func tooMany() error {
 	return refusal.New("it holds more than %d numbers, which is the limit", MaxNumbers)
 }
 
-// IsNPY tells NumPy's format from text.
-func IsNPY(data []byte) bool { return bytes.HasPrefix(data, npy.Magic[:]) }
-
 // Matrix reads an NPY or CSV file. An NPY vector is one row.
-func Matrix(data []byte) (*pb.Matrix, error) {
-	if IsNPY(data) {
-		return readNPY(data)
+func Matrix(file File) (*pb.Matrix, error) {
+	if IsNPY(file) {
+		return readNPY(file)
 	}
-	text, err := Text(data)
+	text, err := Text(file)
 	if err != nil {
 		return nil, err
 	}

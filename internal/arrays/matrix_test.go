@@ -1,6 +1,7 @@
 package arrays
 
 import (
+	"bytes"
 	"encoding/csv"
 	"fmt"
 	"math"
@@ -69,7 +70,7 @@ func TestSavedMatricesReadBack(t *testing.T) {
 		}
 		values[0] = 0.5 // which settles what a comma means
 		data := save(random, values, columns)
-		if m, err := Matrix(data); err != nil || int(m.Columns) != columns || !slices.Equal(m.Values, values) {
+		if m, err := Matrix(bytes.NewReader(data)); err != nil || int(m.Columns) != columns || !slices.Equal(m.Values, values) {
 			t.Fatalf("seed %d: %.400q is read as %.200v, %v", seed, data, m, err)
 		}
 	}
@@ -86,7 +87,7 @@ func TestMatrixForms(t *testing.T) {
 		"Title,,\n,,\n1000,-2,\n3,4,\n",
 		"\"a, b\",\"c\nd \"\"e\"\"\"\n1000,-2\n3,4\n",
 	} {
-		if m, err := Matrix([]byte(text)); err != nil || m.Columns != 2 || !slices.Equal(m.Values, []float64{1000, -2, 3, 4}) {
+		if m, err := Matrix(strings.NewReader(text)); err != nil || m.Columns != 2 || !slices.Equal(m.Values, []float64{1000, -2, 3, 4}) {
 			t.Errorf("%q is read as %v, %v", text, m, err)
 		}
 	}
@@ -94,28 +95,29 @@ func TestMatrixForms(t *testing.T) {
 
 func TestMatrixRefusals(t *testing.T) {
 	for text, words := range map[string]string{
-		"":                         "no numbers",
-		"a,b\n":                    "no numbers",
-		"1,2\n3,4\n5\n":            "line 3 has 1 cells",
-		"1,2\n\n3,x\n":             "line 3, column 2",
-		"1,O\n3,4\n":               "line 1, column 2",
-		"NA,NA\n3,4\n":             "line 1, column 1",
-		"#DIV/0!,2\n3,4\n":         "line 1, column 1",
-		"１\n2\n":                   "line 1, column 1",
-		"1,2\n#3,4\n":              "line 2 starts with #",
-		"x,1\n1,2,3\n4,5,6\n":      "line 1 has fewer cells",
-		"1,234;2\n3;4\n":           "reads two ways",
-		"1.234;2,5\n3;4\n":         "reads two ways",
-		"0,1\n0.5,0.25\n":          "pandas",
-		"1,2\n3,\"4\n5,6\n":        "never closed",
-		"1,2\n3,\"4\"5\n":          "closing quote",
-		"1e999\n":                  "too large",
-		"PK\x03\x04\x00\x00":       "not a text file",
-		"1,5 2,5\n3,5 4,5\n":       "not a number",
-		"a,b\n1,2\na,b\n3,4\n":     "line 3, column 1",
-		"1,2\n3,4\nTotal 2 rows\n": "line 3",
+		"1\n" + strings.Repeat("1_", 2000): "too long for a number",
+		"":                                 "no numbers",
+		"a,b\n":                            "no numbers",
+		"1,2\n3,4\n5\n":                    "line 3 has 1 cells",
+		"1,2\n\n3,x\n":                     "line 3, column 2",
+		"1,O\n3,4\n":                       "line 1, column 2",
+		"NA,NA\n3,4\n":                     "line 1, column 1",
+		"#DIV/0!,2\n3,4\n":                 "line 1, column 1",
+		"１\n2\n":                           "line 1, column 1",
+		"1,2\n#3,4\n":                      "line 2 starts with #",
+		"x,1\n1,2,3\n4,5,6\n":              "line 1 has fewer cells",
+		"1,234;2\n3;4\n":                   "reads two ways",
+		"1.234;2,5\n3;4\n":                 "reads two ways",
+		"0,1\n0.5,0.25\n":                  "pandas",
+		"1,2\n3,\"4\n5,6\n":                "never closed",
+		"1,2\n3,\"4\"5\n":                  "closing quote",
+		"1e999\n":                          "too large",
+		"PK\x03\x04\x00\x00":               "not a text file",
+		"1,5 2,5\n3,5 4,5\n":               "not a number",
+		"a,b\n1,2\na,b\n3,4\n":             "line 3, column 1",
+		"1,2\n3,4\nTotal 2 rows\n":         "line 3",
 	} {
-		if m, err := Matrix([]byte(text)); !refusal.Is(err) || !strings.Contains(err.Error(), words) {
+		if m, err := Matrix(strings.NewReader(text)); !refusal.Is(err) || !strings.Contains(err.Error(), words) {
 			t.Errorf("%q: wanted a refusal with %q, got %v, %v", text, words, m, err)
 		}
 	}
@@ -130,7 +132,7 @@ func FuzzMatrix(f *testing.F) {
 	f.Add(npyFile(1, npyHeaderText("<f4", true, "(2, 2)"), make([]byte, 16)))
 	f.Add(npyFile(2, npyHeaderText(">i2", false, "(3,)"), make([]byte, 6)))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		m, err := Matrix(data)
+		m, err := Matrix(bytes.NewReader(data))
 		if err != nil && !refusal.Is(err) || err == nil && (m.Columns == 0 || len(m.Values) == 0 || len(m.Values)%int(m.Columns) != 0) {
 			t.Fatalf("got %v, %v", m, err)
 		}
@@ -197,7 +199,7 @@ func BenchmarkMatrix(b *testing.B) {
 	}
 	b.SetBytes(int64(len(data)))
 	for b.Loop() {
-		if _, err := Matrix(data); err != nil {
+		if _, err := Matrix(bytes.NewReader(data)); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -3,6 +3,7 @@ package arrays
 import (
 	"bytes"
 	"encoding/binary"
+	"io"
 	"math"
 	"strings"
 
@@ -13,23 +14,35 @@ import (
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
+// npyStart is the magic string, the version and the header's length.
+func npyStart(file File) (start [12]byte) {
+	_, _ = file.ReadAt(start[:], 0) // what is missing or unreadable fails again in the reading proper
+	return start
+}
+
+// IsNPY tells NumPy's format from text.
+func IsNPY(file File) bool {
+	start := npyStart(file)
+	return bytes.HasPrefix(start[:], npy.Magic[:])
+}
+
 // npyHeader returns the header and the bytes after it. The library trusts its input, and panics on some.
-func npyHeader(data []byte) (header npy.Header, body []byte, err error) {
+func npyHeader(file File) (header npy.Header, body *io.LimitedReader, err error) {
 	damaged := refusal.New("its NPY header is damaged")
 	defer func() {
 		if recover() != nil {
 			err = damaged
 		}
 	}()
-	if data[6] > 1 && int(binary.LittleEndian.Uint32(data[8:])) > len(data) {
+	if start := npyStart(file); start[6] > 1 && int64(binary.LittleEndian.Uint32(start[8:])) > file.Size() {
 		return header, nil, damaged
 	}
-	rest := bytes.NewReader(data)
-	reader, err := npy.NewReader(rest)
+	body = &io.LimitedReader{R: fromStart(file), N: file.Size()}
+	reader, err := npy.NewReader(body)
 	if err != nil {
 		return header, nil, damaged
 	}
-	return reader.Header, data[len(data)-rest.Len():], nil
+	return reader.Header, body, nil
 }
 
 // element returns the size of a NumPy type and the function that reads one, or nil if it is not a real number.
@@ -65,8 +78,8 @@ func element(descr string) (int, func([]byte) float64) {
 	return 0, nil
 }
 
-func readNPY(data []byte) (*pb.Matrix, error) {
-	header, body, err := npyHeader(data)
+func readNPY(file File) (*pb.Matrix, error) {
+	header, body, err := npyHeader(file)
 	if err != nil {
 		return nil, err
 	}
@@ -82,22 +95,28 @@ func readNPY(data []byte) (*pb.Matrix, error) {
 		return nil, refusal.New("it holds no numbers")
 	case rows > MaxNumbers/columns:
 		return nil, tooMany()
-	case len(body) != rows*columns*size:
-		return nil, refusal.New("its header promises %d bytes of data, and it has %d", rows*columns*size, len(body))
+	case body.N != int64(rows*columns*size):
+		return nil, refusal.New("its header promises %d bytes of data, and it has %d", rows*columns*size, body.N)
 	}
-	rowStep, columnStep := columns*size, size
+	m := &pb.Matrix{Columns: uint64(columns), Values: make([]float64, rows*columns)}
+	// In Fortran's order, the place after a column's last is the next column's first.
+	place, step, integers := 0, 1, !strings.Contains(header.Descr.Type, "f")
 	if header.Descr.Fortran {
-		rowStep, columnStep = size, rows*size
+		step = columns
 	}
-	integers := !strings.Contains(header.Descr.Type, "f")
-	m := &pb.Matrix{Columns: uint64(columns), Values: make([]float64, 0, rows*columns)}
-	for i := range rows {
-		for j := range columns {
-			x := read(body[i*rowStep+j*columnStep:])
+	for piece := make([]byte, 1<<16); body.N > 0; {
+		piece = piece[:min(int64(len(piece)), body.N)]
+		if _, err := io.ReadFull(body, piece); err != nil {
+			return nil, err
+		}
+		for i := 0; i < len(piece); i += size {
+			x := read(piece[i:])
 			if integers && math.Abs(x) >= 1<<53 {
-				return nil, refusal.New("row %d, column %d: a 64-bit float cannot hold every integer near %g; save it as text, or with astype(float)", i+1, j+1, x)
+				return nil, refusal.New("row %d, column %d: a 64-bit float cannot hold every integer near %g; save it as text, or with astype(float)", place/columns+1, place%columns+1, x)
 			}
-			m.Values = append(m.Values, x+0)
+			if m.Values[place], place = x+0, place+step; place >= len(m.Values) {
+				place -= len(m.Values) - 1
+			}
 		}
 	}
 	return m, nil

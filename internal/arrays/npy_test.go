@@ -1,6 +1,7 @@
 package arrays
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -60,7 +61,7 @@ func TestNPYReadsBack(t *testing.T) {
 			order = "|"
 		}
 		data := npyFile(pick[byte](random, 1, 2), npyHeaderText(order+kind, fortran, shape), body)
-		if m, err := Matrix(data); err != nil || int(m.Columns) != columns || !slices.Equal(m.Values, values) {
+		if m, err := Matrix(bytes.NewReader(data)); err != nil || int(m.Columns) != columns || !slices.Equal(m.Values, values) {
 			t.Fatalf("%q is read as %v, %v, not %v", data, m, err, values)
 		}
 	}
@@ -85,7 +86,7 @@ func TestNPYRefusals(t *testing.T) {
 		"\x93NUMPY":                         "damaged",
 		"\x93NUMPY\x02\x00\xff\xff\xff\xff": "damaged",
 	} {
-		if m, err := Matrix([]byte(data)); !refusal.Is(err) || !strings.Contains(err.Error(), words) {
+		if m, err := Matrix(strings.NewReader(data)); !refusal.Is(err) || !strings.Contains(err.Error(), words) {
 			t.Errorf("%q: wanted a refusal with %q, got %v, %v", data, words, m, err)
 		}
 	}
@@ -101,7 +102,7 @@ func TestDamagedNPYIsNeverMisread(t *testing.T) {
 			damaged = append(damaged, slices.Replace(slices.Clone(data), i, i+1, b))
 		}
 		for _, data := range damaged {
-			if m, err := Matrix(data); !refusal.Is(err) && (m.GetColumns() != 3 || !slices.Equal(m.Values, values)) {
+			if m, err := Matrix(bytes.NewReader(data)); !refusal.Is(err) && (m.GetColumns() != 3 || !slices.Equal(m.Values, values)) {
 				t.Errorf("%q is read as %v, %v", data, m, err)
 			}
 		}

@@ -24,8 +24,14 @@ func Plain(text string) string {
 	return typedSigns.Replace(strings.TrimSpace(text))
 }
 
+// maxNumberBytes is more than any 64-bit float takes when written out in full.
+const maxNumberBytes = 2000
+
 // Number parses a decimal number or an infinity. Zero has no sign, so that equal jobs have equal bytes.
 func Number(text string) (float64, error) {
+	if len(text) > maxNumberBytes {
+		return 0, refusal.New("%.40q is too long for a number", text)
+	}
 	x, err := strconv.ParseFloat(text, 64)
 	if err != nil {
 		x, err = strconv.ParseFloat(Plain(text), 64)

@@ -1,24 +1,12 @@
 package arrays
 
 import (
-	"bytes"
 	"io"
 	"regexp"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/mehler-mc/mehler/internal/refusal"
 )
-
-// Text decodes a file as UTF-8, or as its byte-order mark says, with \n for every line end.
-func Text(data []byte) (string, error) {
-	var text strings.Builder
-	text.Grow(len(data))
-	_, err := io.Copy(&text, transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
-	return strings.ReplaceAll(strings.ReplaceAll(text.String(), "\r\n", "\n"), "\r", "\n"), err
-}
 
 // Row is one record of a sheet. Its cells are trimmed, and valid until the next row is read.
 type Row struct {

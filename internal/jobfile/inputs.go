@@ -1,12 +1,11 @@
 package jobfile
 
 import (
-	"encoding/csv"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
@@ -30,15 +29,17 @@ func (d *decoder) locate(name string) string {
 	return filepath.Join(d.folder, name)
 }
 
-// input passes use the content of the file that a node names.
-func (d *decoder) input(n *yaml.Node, path string, use func(data []byte) error) error {
-	data, err := ReadInput(d.locate(n.Value), maxInputBytes)
-	if d.inputBytes += len(data); d.inputBytes > maxAllInputBytes {
-		err = refusal.New("the job's files are larger than %d MiB together, which is the limit", maxAllInputBytes>>20)
-	}
-	if err == nil {
-		err = use(data)
-	}
+// input passes use the file that a node names.
+func (d *decoder) input(n *yaml.Node, path string, use func(arrays.File, fs.FileMode) error) error {
+	err := withFile(d.locate(n.Value), maxInputBytes, func(file *os.File, info fs.FileInfo) error {
+		if !info.Mode().IsRegular() {
+			return refusal.New("it is not a regular file")
+		}
+		if d.inputBytes += int(info.Size()); d.inputBytes > maxAllInputBytes {
+			return refusal.New("the job's files are larger than %d MiB together, which is the limit", maxAllInputBytes>>20)
+		}
+		return use(io.NewSectionReader(file, 0, info.Size()), info.Mode())
+	})
 	if err != nil {
 		return refusal.Field(path, "%s: %v", n.Value, err)
 	}
@@ -48,8 +49,8 @@ func (d *decoder) input(n *yaml.Node, path string, use func(data []byte) error) 
 func (d *decoder) matrix(n *yaml.Node, m *pb.Matrix, path string) (err error) {
 	switch {
 	case isPath(n):
-		err = d.input(n, path, func(data []byte) error {
-			read, err := arrays.Matrix(data)
+		err = d.input(n, path, func(file arrays.File, _ fs.FileMode) error {
+			read, err := arrays.Matrix(file)
 			m.Columns, m.Values = read.GetColumns(), read.GetValues()
 			return err
 		})
@@ -103,47 +104,13 @@ func (d *decoder) vector(n *yaml.Node, path string) ([]float64, error) {
 	return m.Values, nil
 }
 
-func (d *decoder) table(n *yaml.Node, t *pb.Table, path string) error {
-	var text strings.Builder
-	var row []string
-	writer := csv.NewWriter(&text)
-	writer.Comma = '\t'
-	endRow := func(int) { _, row = writer.Write(row), row[:0] }
-	var err error
-	if !isPath(n) {
-		err = d.rows(n, path, func(cell *yaml.Node) error {
-			if row = append(row, cell.Value); cell.Kind != yaml.ScalarNode {
-				return refusal.New("expected one value, not %s", describe(cell))
-			}
-			return nil
-		}, endRow)
-	} else {
-		err = d.input(n, path, func(data []byte) (err error) {
-			if !arrays.IsNPY(data) {
-				t.Text, err = arrays.Text(data)
-				return err
-			}
-			m, err := arrays.Matrix(data)
-			for _, x := range m.GetValues() {
-				if row = append(row, strconv.FormatFloat(x, 'g', -1, 64)); len(row) == int(m.Columns) {
-					endRow(len(row))
-				}
-			}
-			return err
-		})
-	}
-	writer.Flush()
-	t.Text += text.String()
-	return err
-}
-
 func (d *decoder) file(n *yaml.Node, f *pb.File, path string) error {
 	if n.Kind != yaml.ScalarNode || isNull(n) {
 		return refusal.Field(path, "expected the path of a file, not %s", describe(n))
 	}
-	return d.input(n, path, func(data []byte) error {
-		info, err := os.Stat(d.locate(n.Value))
-		f.Path, f.Content, f.Executable = filepath.ToSlash(n.Value), data, err == nil && info.Mode()&0o100 != 0
+	return d.input(n, path, func(file arrays.File, mode fs.FileMode) error {
+		f.Path, f.Content, f.Executable = filepath.ToSlash(n.Value), make([]byte, file.Size()), mode&0o100 != 0
+		_, err := io.ReadFull(io.NewSectionReader(file, 0, file.Size()), f.Content)
 		return err
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -80,7 +79,7 @@ func (f *File) Locate(err error) error {
 }
 
 func parseYAML(data []byte) (*yaml.Node, error) {
-	text, err := arrays.Text(data)
+	text, err := arrays.Text(bytes.NewReader(data))
 	if err != nil {
 		return nil, err
 	}
@@ -116,40 +115,4 @@ func likelySlip(text string) string {
 		}
 	}
 	return ""
-}
-
-// ReadInput reads a file that a user named. Any failure is a refusal.
-func ReadInput(path string, limit int64) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, refuseFile(err)
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, refuseFile(err)
-	}
-	return readAtMost(file, info.Size(), limit)
-}
-
-func readAtMost(r io.Reader, size, limit int64) ([]byte, error) {
-	var content bytes.Buffer
-	if size <= limit {
-		content.Grow(int(size) + bytes.MinRead)
-		var err error
-		if size, err = content.ReadFrom(io.LimitReader(r, limit+1)); err != nil {
-			return nil, refuseFile(err)
-		}
-	}
-	if size > limit {
-		return nil, refusal.New("the file is larger than %d MiB, which is the limit", limit>>20)
-	}
-	return content.Bytes(), nil
-}
-
-func refuseFile(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return refusal.New("%v", err)
 }

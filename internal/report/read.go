@@ -14,7 +14,7 @@ import (
 
 // ReadDocument reads a result that was written as JSON.
 func ReadDocument(data []byte) (d Document, err error) {
-	text, err := arrays.Text(data)
+	text, err := arrays.Text(bytes.NewReader(data))
 	if err != nil {
 		return d, err
 	}
