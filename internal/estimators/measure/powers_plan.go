@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/interp"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/mehler-mc/mehler/internal/numeric"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -21,22 +22,10 @@ func (w powerTilt) logDensity(t float64) float64 {
 	return t - math.Exp(2*t)/2 - w.theta*w.power(t) + math.Log(2/math.Pi)/2
 }
 
-// bisect returns where a condition that holds at low stops holding.
-func bisect(low, high float64, steps int, holds func(float64) bool) float64 {
-	for range steps {
-		if middle := (low + high) / 2; holds(middle) {
-			low = middle
-		} else {
-			high = middle
-		}
-	}
-	return low
-}
-
 // grid is a quadrature rule for the law, with its nodes closest at the mode. The masses are in units of e^logScale.
 func (w powerTilt) grid(step float64) (nodes, masses []float64, logScale float64) {
 	const drop, reach = 45, 16
-	mode := bisect(min(w.origin, 0)-50/min(w.p, 1), 50, 70, func(t float64) bool { return math.Exp(2*t)+w.theta*w.p*w.power(t) < 1 })
+	mode := numeric.Bisect(min(w.origin, 0)-50/min(w.p, 1), 50, 70, func(t float64) bool { return math.Exp(2*t)+w.theta*w.p*w.power(t) >= 1 })
 	width := 1 / math.Sqrt(2*math.Exp(2*mode)+w.theta*w.p*w.p*w.power(mode)+w.p*w.p)
 	logScale = w.logDensity(mode)
 	for v := -reach * 1.0; v < reach; v += step {
@@ -66,9 +55,9 @@ func powersCandidate(dim, p, radius float64, above, outside bool) *candidate {
 	if above {
 		most *= -(1 + math.Exp(2*w.origin))
 	}
-	w.theta = most * bisect(0, 1, 36, func(share float64) bool {
+	w.theta = most * numeric.Bisect(0, 1, 36, func(share float64) bool {
 		mean := powerTilt{p, w.origin, share * most}.meanPower()
-		return above && mean < 1 || !above && mean > 1
+		return mean < 1 != above
 	})
 	nodes, masses, logScale := w.grid(1.0 / 256)
 	// This is Chernoff's bound, with room for the quadrature's error.

@@ -1,0 +1,28 @@
+// Package numeric holds small functions of real numbers that give the same bits on every processor.
+package numeric
+
+import "math"
+
+// Bisect returns where a condition turns true between low and high. It halves the range the given number of times,
+// and returns the end at which the condition holds, or high if it never does.
+func Bisect(low, high float64, halvings int, past func(float64) bool) float64 {
+	for range halvings {
+		if middle := float64((low + high) / 2); past(middle) {
+			high = middle
+		} else {
+			low = middle
+		}
+	}
+	return high
+}
+
+// Finite tells whether x is neither infinite nor NaN.
+func Finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+// Indicator is 1 if the condition holds, and 0 if not.
+func Indicator(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
