@@ -72,3 +72,25 @@ func TestTranscripts(t *testing.T) {
 		}
 	}
 }
+
+// TestManualsJobsAreValid plans every job that the manual shows, other than those that need files beside them.
+func TestManualsJobsAreValid(t *testing.T) {
+	t.Parallel()
+	b, jobs, elsewhere := testbed.New(t), 0, regexp.MustCompile(`\.(csv|npy|py)\b`)
+	for path, text := range manual(t) {
+		for _, block := range fenced.FindAllStringSubmatch(text, -1) {
+			if block[1] != "yaml" || path == "../docs/kubernetes.md" || elsewhere.MatchString(block[2]) {
+				continue
+			}
+			if jobs++; path == "../docs/sets.md" {
+				block[2] += "measure: {}"
+			}
+			if out := b.Try("mehler", "validate", b.Write("job.yaml", block[2])); out.Code != 0 {
+				t.Errorf("%s shows\n%s%s", path, block[2], out.Stderr)
+			}
+		}
+	}
+	if jobs == 0 {
+		t.Error("the manual shows no job")
+	}
+}
