@@ -10,14 +10,15 @@ import (
 
 // Nominal seconds for each operation on one AVX2 core. Plans size their blocks by these, never by a clock.
 const (
-	normalSeconds    = 0.6e-9
-	multiplySeconds  = 0.025e-9
-	scanSeconds      = 0.12e-9
-	partnerSeconds   = 0.25e-9
-	arcSeconds       = 1.5e-9
-	termSeconds      = 0.08e-9
-	powerSeconds     = 0.7e-9
-	chiSquareSeconds = 7e-9
+	NormalSeconds    = 0.6e-9   // draw a normal
+	ChiSquareSeconds = 7e-9     // draw a chi-square
+	MultiplySeconds  = 0.025e-9 // multiply and add, in a matrix product
+	TermSeconds      = 0.08e-9  // pass over one entry of a tile
+	PowerSeconds     = 0.7e-9   // raise an entry to a power
+	ScanSeconds      = 0.12e-9  // compare a projection with a facet's reach
+
+	partnerSeconds = 0.25e-9
+	arcSeconds     = 1.5e-9
 )
 
 // CutterCost describes the work and memory of a Cutter.
@@ -30,9 +31,9 @@ type CutterCost struct {
 // CostOfCutting counts a Cutter's operations.
 func CostOfCutting(f *pb.Facets) CutterCost {
 	count, rank := float64(f.Normals.Count), float64(Rank(f.Normals))
-	cost := CutterCost{VectorSeconds: rank * normalSeconds, SharedBytes: 4 * uint64(len(f.Lower)+len(f.Upper))}
+	cost := CutterCost{VectorSeconds: rank * NormalSeconds, SharedBytes: 4 * uint64(len(f.Lower)+len(f.Upper))}
 	if f.Normals.Kind != nil {
-		cost.VectorSeconds += (count - min(count, rank)/2) * rank * multiplySeconds
+		cost.VectorSeconds += (count - min(count, rank)/2) * rank * MultiplySeconds
 		cost.SharedBytes += 4 * uint64(count*rank)
 		cost.VectorBytes = 4 * uint64(rank)
 	}
@@ -44,7 +45,7 @@ func CostOfCutting(f *pb.Facets) CutterCost {
 		}
 		for _, t := range thresholds {
 			if t = max(0, t); finite(t) {
-				cost.VectorSeconds += n * scanSeconds
+				cost.VectorSeconds += n * ScanSeconds
 				cost.PlaneSeconds += n * 2 * math.Erfc(t/2) * partnerSeconds
 				cost.ArcsPerPlane += n * math.Exp(-t*t/2)
 			}
@@ -57,13 +58,13 @@ func CostOfCutting(f *pb.Facets) CutterCost {
 // ChunkRowSeconds counts the operations for one pair of a Chunker's draw.
 func ChunkRowSeconds(ball *pb.NormBall, chunks, points int) float64 {
 	if ball.P == 2 {
-		return float64(chunks) * (2*chiSquareSeconds + 4*normalSeconds + 3*float64(points)*termSeconds)
+		return float64(chunks) * (2*ChiSquareSeconds + 4*NormalSeconds + 3*float64(points)*TermSeconds)
 	}
-	term := termSeconds
+	term := TermSeconds
 	if needsPower(ball) {
-		term += powerSeconds
+		term += PowerSeconds
 	}
-	return float64(ball.Dim) * (2*normalSeconds + float64(points)*term)
+	return float64(ball.Dim) * (2*NormalSeconds + float64(points)*term)
 }
 
 // LabelCost describes the work and memory of a Labeller. Times are for one point.
@@ -85,21 +86,21 @@ func CostOfLabelling(scene *pb.Scene) (LabelCost, error) {
 	}
 	for _, p := range projections {
 		count, rank := float64(p.Count), float64(Rank(p.Directions))
-		cost.ProjectSeconds += count * termSeconds
+		cost.ProjectSeconds += count * TermSeconds
 		if p.GetPicked() == nil {
-			cost.ProjectSeconds += rank*termSeconds + (count-min(count, rank)/2)*rank*multiplySeconds
+			cost.ProjectSeconds += rank*TermSeconds + (count-min(count, rank)/2)*rank*MultiplySeconds
 			cost.SharedBytes += 4 * uint64(count*rank)
 		}
 	}
-	cost.DrawSeconds, cost.MixSeconds = float64(scene.Rank)*normalSeconds+cost.ProjectSeconds, float64(rows+1)*termSeconds
+	cost.DrawSeconds, cost.MixSeconds = float64(scene.Rank)*NormalSeconds+cost.ProjectSeconds, float64(rows+1)*TermSeconds
 	if scene.Radial {
-		cost.DrawSeconds += chiSquareSeconds
+		cost.DrawSeconds += ChiSquareSeconds
 	}
 	cost.TileBytes = 32<<10 + 4*TileWidth*(uint64(rows)+scene.Rank)
 	for _, shape := range scene.Shapes {
 		walk(shape, func(shape *pb.Shape) {
 			seconds, bytes := shapeSeconds(scene, shape)
-			cost.LabelSeconds += 2*termSeconds + seconds
+			cost.LabelSeconds += 2*TermSeconds + seconds
 			cost.TileBytes += bytes
 		})
 	}
@@ -117,7 +118,7 @@ func shapeSeconds(scene *pb.Scene, shape *pb.Shape) (seconds float64, bytes uint
 		return oracleCost(count)
 	case *pb.Shape_NormBall:
 		if terms = float64(scene.Rank); kind.NormBall.P != 2 && needsPower(kind.NormBall) {
-			return terms * (termSeconds + powerSeconds), bytes
+			return terms * (TermSeconds + PowerSeconds), bytes
 		}
 	case *pb.Shape_Quadratic:
 		if kind.Quadratic.Radial != 0 {
@@ -126,5 +127,5 @@ func shapeSeconds(scene *pb.Scene, shape *pb.Shape) (seconds float64, bytes uint
 	case *pb.Shape_Scores:
 		terms, bytes = 8*terms, bytes+8*TileWidth*count
 	}
-	return terms * termSeconds, bytes
+	return terms * TermSeconds, bytes
 }

@@ -73,7 +73,7 @@ func (p *planner) probe(r *region) float64 {
 	if r.count > maxTileRows {
 		return 1 // no labeller takes it
 	}
-	tiles := int(max(1, min(64, 1e-6/(seconds+float64(r.count)*normalSeconds))))
+	tiles := int(max(1, min(64, 1e-6/(seconds+float64(r.count)*NormalSeconds))))
 	program, tile := expr.Compile(condition), make([]float32, r.count*TileWidth)
 	source, wrong := rand.New(rand.NewPCG(0, 0)), 0
 	z := make([]float64, r.count)

@@ -54,7 +54,7 @@ func CostOfPainting(scene *pb.Scene) (cost PaintCost, ok bool) {
 	if f := loneFacets(scene); f != nil {
 		cost = PaintCost{CutterCost: CostOfCutting(f), Masks: 1 + len(Parts(scene.Shapes[0]))}
 		if remixable {
-			cost.RemixSeconds, cost.RemixBytes = float64(f.Normals.Count)*(rotateSeconds+scanSeconds), labelling.TileBytes/TileWidth
+			cost.RemixSeconds, cost.RemixBytes = float64(f.Normals.Count)*(rotateSeconds+ScanSeconds), labelling.TileBytes/TileWidth
 		}
 		return cost, true
 	}
@@ -71,14 +71,14 @@ func CostOfPainting(scene *pb.Scene) (cost PaintCost, ok bool) {
 			cost.Masks += Labels(shape) - 1
 			if f := shape.GetFacets(); f != nil {
 				own := CostOfCutting(&pb.Facets{Normals: &pb.Directions{Count: f.Normals.Count}, Lower: f.Lower, Upper: f.Upper})
-				cost.VectorSeconds += float64(f.Normals.Count) * scanSeconds
+				cost.VectorSeconds += float64(f.Normals.Count) * ScanSeconds
 				cost.PlaneSeconds, cost.ArcsPerPlane = cost.PlaneSeconds+own.PlaneSeconds, cost.ArcsPerPlane+own.ArcsPerPlane
 			} else if q := centredQuadratic(shape); q != nil {
 				rows := float64(len(q.Squares))
 				if q.Radial != 0 {
 					rows += float64(min(scene.Dim, scene.Rank+32))
 				}
-				cost.VectorSeconds, cost.PartnerSeconds = cost.VectorSeconds+rows*2*normalSeconds, cost.PartnerSeconds+rows*multiplySeconds/2
+				cost.VectorSeconds, cost.PartnerSeconds = cost.VectorSeconds+rows*2*NormalSeconds, cost.PartnerSeconds+rows*MultiplySeconds/2
 				cost.PlaneSeconds, cost.ArcsPerPlane = cost.PlaneSeconds+2*arcSeconds, cost.ArcsPerPlane+sides
 			} else if Parts(shape) == nil {
 				ok = false

@@ -143,10 +143,10 @@ func (s *Summer) add(stream *rng.Stream, place, first, rows int) {
 
 // SummerRowSeconds counts the operations for one pair of a Summer's draw.
 func SummerRowSeconds(sums []*pb.SeparableSum, rank, points int) float64 {
-	seconds := float64(rank) * termSeconds
+	seconds := float64(rank) * TermSeconds
 	for _, sum := range sums {
 		own, _ := expr.Cost(sum.Terms)
-		seconds += own + float64(rank)*termSeconds
+		seconds += own + float64(rank)*TermSeconds
 	}
-	return float64(rank)*2*normalSeconds + float64(points)*seconds
+	return float64(rank)*2*NormalSeconds + float64(points)*seconds
 }
