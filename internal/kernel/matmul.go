@@ -11,17 +11,26 @@ type Matrix struct {
 func NewMatrix(rows, columns int, fill func(i int, row []float32)) *Matrix {
 	padded := RoundUp(rows, TileRows)
 	m := &Matrix{values: make([]float32, padded*columns), columns: columns, depths: make([]int, padded/TileRows)}
+	m.Refill(rows, fill)
+	return m
+}
+
+// Refill has fill write each row again. The number of rows is the one that the matrix was made with.
+func (m *Matrix) Refill(rows int, fill func(i int, row []float32)) {
+	clear(m.depths)
 	for i := range rows {
-		row := m.values[i*columns : (i+1)*columns]
+		row := m.Row(i)
 		fill(i, row)
-		depth := columns
+		depth := m.columns
 		for depth > 1 && row[depth-1] == 0 {
 			depth--
 		}
 		m.depths[i/TileRows] = max(m.depths[i/TileRows], depth)
 	}
-	return m
 }
+
+// Row is for reading only.
+func (m *Matrix) Row(i int) []float32 { return m.values[i*m.columns : (i+1)*m.columns] }
 
 // Columns is the length of a row.
 func (m *Matrix) Columns() int { return m.columns }

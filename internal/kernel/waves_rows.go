@@ -47,6 +47,9 @@ func addDotsGo(sums, rows, v []float32) {
 	}
 }
 
+// Multiply sets each entry of dst to the product of those of u and v.
+func Multiply(dst, u, v []float32) { activeWaves.multiply(dst, u[:wholeRow(dst)], v[:len(dst)]) }
+
 func multiplyGo(dst, u, v []float32) {
 	for i := range dst {
 		dst[i] = u[i] * v[i]
@@ -60,12 +63,17 @@ func AddGram(sums []float32, stride int, rows, weights, scratch []float32) {
 	count := len(rows) / width
 	require(count%GramRows == 0 && count <= stride && len(sums) >= count*stride, "the Gram matrix does not match")
 	scratch = scratch[:numbers.GramTileColumns*width]
-	for j := 0; j < count; j += numbers.GramTileColumns {
-		for r := range numbers.GramTileColumns {
-			activeWaves.multiply(scratch[r*width:][:width], rows[(j+r)*width:], weights)
-		}
-		for i := j - j%numbers.GramTileRows; i < count; i += numbers.GramTileRows {
-			activeWaves.addGramTile(sums[i*stride+j:], rows[i*width:], scratch, width, stride)
+	// A band of rows stays in the second-level cache while all the earlier rows pass by.
+	band := RoundUp(1+(48<<10)/width, GramRows)
+	for first := 0; first < count; first += band {
+		end := min(first+band, count)
+		for j := 0; j < end; j += numbers.GramTileColumns {
+			for r := range numbers.GramTileColumns {
+				Multiply(scratch[r*width:][:width], rows[(j+r)*width:], weights)
+			}
+			for i := max(first, j-j%numbers.GramTileRows); i < end; i += numbers.GramTileRows {
+				activeWaves.addGramTile(sums[i*stride+j:], rows[i*width:], scratch, width, stride)
+			}
 		}
 	}
 }
