@@ -31,6 +31,8 @@ func TestSamplingAgreesWithTheSeries(t *testing.T) {
 		"period: 1e-12, sigma: 0, cosine: [1, 0.5]",
 		"period: 2, sigma: 0.3, cosine: [1, 0.7, 0.1, -0.4], k: [0, 1, 2]",
 		"period: 4, sigma: 0, cosine: [1, -0.9], k: [0, 1]",
+		"period: 3.99, sigma: 0, cosine: [1, 0.99999, 0.01]",
+		"period: 4.5, sigma: 0.1, cosine: [1, 0.6, -0.2], k: [0, 1]",
 		"period: 1000, sigma: 0, cosine: [1, 0.3]",
 		"period: 1000, sigma: 200, cosine: [1, 0.3]",
 		"period: 1e-12, sigma: 1e6",
@@ -60,6 +62,22 @@ func TestKnownValues(t *testing.T) {
 		result.Expect(truth, "agreement")
 		if exact := result.Estimate("agreement").GetExact(); math.Abs(exact-truth) > 1e-10 {
 			t.Errorf("%s: the series gives %v, not %v", fields, exact, truth)
+		}
+	}
+}
+
+// The Fourier series gives way to a sum over stripes at a period of 4 deviations of s·x + z.
+func TestTheTwoExactFormsMeet(t *testing.T) {
+	for _, sigma := range []float64{0, 1e-3, 0.75, 200} {
+		exact := func(period float64) []*pb.Estimate {
+			const job = "{clwe: {period: %v, sigma: %v, cosine: [1, 0.999999, 0.6, -0.01]}, stop: {samples: 1}}"
+			return jobtest.Run(t, fmt.Sprintf(job, period*math.Hypot(1, sigma), sigma)).Points[0].Estimates
+		}
+		stripes := exact(4 + 1e-12)
+		for i, e := range exact(4 - 1e-12) {
+			if math.Abs(e.GetExact()-stripes[i].GetExact()) > 1e-10 {
+				t.Errorf("at sigma %v the series gives %v, and the stripes %v", sigma, e, stripes[i].GetExact())
+			}
 		}
 	}
 }
