@@ -52,6 +52,7 @@ func (Trials) Traits() method.Traits {
 		Proofs: []*pb.JobSpec{
 			proof(nil, &pb.Attack{Kind: &pb.Attack_Eigenvector{Eigenvector: &pb.EigenvectorAttack{}}}),
 			proof(nil, &pb.Attack{Kind: &pb.Attack_Periodogram{Periodogram: &pb.PeriodogramAttack{Candidates: new(uint64(20))}}}),
+			proof(nil, &pb.Attack{Kind: &pb.Attack_Covariance{Covariance: &pb.CovarianceAttack{}}}),
 			proof(new(uint64(2)), &pb.Attack{Kind: &pb.Attack_Periodogram{Periodogram: &pb.PeriodogramAttack{}}}),
 		},
 	}
@@ -181,7 +182,7 @@ func (Trials) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 		trial, numbers := attack.NewTrial(p.setting, p.design), p.numbers()
 		var unit []float64
 		return func(index uint64) (*pb.Tally, error) {
-			stream, block := rng.New(plan.Seed, index), numbers.Layout().NewBlock(index)
+			stream, block := rng.NewSingles(plan.Seed, index), numbers.Layout().NewBlock(index)
 			for range p.TrialsPerBlock {
 				verdicts, err := trial.Run(stream)
 				if err != nil {

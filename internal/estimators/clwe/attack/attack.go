@@ -1,5 +1,8 @@
 // Package attack holds the attacks on continuous LWE, and the trial that puts an instance before them.
 // A new attack is a message in pb.Attack, a Design, and a case in For.
+//
+// Most attacks treat all directions alike. For those the secret can lie on the first axis, and what the other coordinates
+// add to the statistic has a known law, which is drawn in their place.
 package attack
 
 import (
@@ -10,21 +13,50 @@ import (
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-// Attack reads instances one after another, each as a stream of batches. It belongs to one thread.
+// Attack reads the two instances of each trial, as streams of batches. It belongs to one thread.
 type Attack interface {
-	// Begin starts an instance. The stream is for the attack's own random choices.
-	Begin(stream *rng.Stream)
-	// Observe reads the next examples. It must not change or keep them.
+	// Begin starts a trial. The stream is for the attack's own random choices, until the trial ends.
+	Begin(stream *rng.Singles)
+	// Observe reads the next examples. It must not change or keep them. They share their points unless they are homogeneous.
+	Observe(planted, uniform *Batch)
+	// Conclude ends the trial.
+	Conclude() (planted, uniform Outcome, err error)
+}
+
+// solo is an attack on one instance at a time.
+type solo interface {
+	Begin(stream *rng.Singles)
 	Observe(b *Batch)
-	// Conclude ends the instance.
 	Conclude() (Outcome, error)
+}
+
+// apart gives each instance a copy of an attack, where there is no work for them to share.
+type apart struct{ planted, uniform solo }
+
+func twice(fresh func() solo) func() Attack { return func() Attack { return apart{fresh(), fresh()} } }
+
+func (a apart) Begin(stream *rng.Singles) {
+	a.planted.Begin(stream)
+	a.uniform.Begin(stream)
+}
+
+func (a apart) Observe(planted, uniform *Batch) {
+	a.planted.Observe(planted)
+	a.uniform.Observe(uniform)
+}
+
+func (a apart) Conclude() (planted, uniform Outcome, err error) {
+	if uniform, err = a.uniform.Conclude(); err == nil {
+		planted, err = a.planted.Conclude()
+	}
+	return planted, uniform, err
 }
 
 // Batch is some examples of an instance, one in each column. The columns from Count on hold zeros.
 type Batch struct {
 	// First is the number of examples that came before.
 	First, Count int
-	// X has a row for each coordinate, and then rows of zeros up to a multiple of kernel.GramRows.
+	// X has a row for each coordinate that is drawn, and then rows of zeros up to a multiple of kernel.GramRows.
 	X []float32
 	// Phase is y′/T, from 0 to 1. Homogeneous instances have none.
 	Phase []float32
@@ -35,6 +67,7 @@ type Outcome struct {
 	// Statistic is large when the instance looks planted.
 	Statistic float64
 	// Direction is the guess at the secret, of any length. It is valid until the next Begin.
+	// Where the secret is the first axis, the other entries may be in any orthonormal basis.
 	Direction []float32
 	// Numbers has one for each of the design's Names.
 	Numbers []float64
@@ -50,10 +83,10 @@ type Setting struct {
 	Significance float64
 }
 
-// Width is the number of columns in a batch. Batches are equally full, and narrow where a wide one would be too large.
-func (s Setting) Width() int {
+// width is the number of columns in a batch of so many rows. Batches are equally full, and narrow where a wide one would be too large.
+func (s Setting) width(rows int) int {
 	most := 512
-	if s.Dim > maxMatrixDim {
+	if rows > maxMatrixDim {
 		most = kernel.SumColumns
 	}
 	batches := (s.Examples + most - 1) / most
@@ -64,7 +97,9 @@ func (s Setting) Width() int {
 type Design struct {
 	// Summary says what the attack does.
 	Summary string
-	// Seconds and Bytes are its cost for one instance.
+	// Axes, unless it is 0, puts the secret on the first axis, and is how many coordinates to draw.
+	Axes int
+	// Seconds and Bytes are its cost for one trial, without the drawing.
 	Seconds, Bytes float64
 	// SignBlind says that it cannot tell the secret from its negative.
 	SignBlind bool
@@ -106,7 +141,15 @@ func For(spec *pb.Attack, s Setting) (Design, error) {
 	return Design{}, refusal.New("missing; name one of mean, eigenvector, periodogram, covariance, label_only and external")
 }
 
+// columns is the number of examples, with those that fill up the last batch.
+func (s Setting) columns() float64 { return float64(kernel.RoundUp(s.Examples, s.width(1))) }
+
 // seconds is the time for a number of multiply-adds on each column of an instance.
-func (s Setting) seconds(multiplyAdds float64) float64 {
-	return multiplyAdds * float64(kernel.RoundUp(s.Examples, s.Width())) / 30e9
+func (s Setting) seconds(multiplyAdds float64) float64 { return multiplyAdds * s.columns() / 30e9 }
+
+// dot takes the inner product of two whole rows.
+func dot(u, v []float32) float64 {
+	sum := [1]float32{}
+	kernel.AddDots(sum[:], u, v)
+	return float64(sum[0])
 }

@@ -1,8 +1,8 @@
 package attack
 
 import (
+	"cmp"
 	"math"
-	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -13,58 +13,67 @@ import (
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-// recorder keeps the instance that an attack is given, so that a test can redo the attack from its definition.
-type recorder struct {
-	Attack
-	dim    int
+// examples is an instance in float64, for doing an attack from its definition.
+type examples struct {
 	points [][]float64
 	angles []float64
 }
 
-func (r *recorder) Begin(stream *rng.Stream) {
-	r.points, r.angles = nil, nil
+type plainAttack func(examples) (statistic float64, direction []float64)
+
+// recorder keeps the planted and the uniform instance that an attack is given.
+type recorder struct {
+	Attack
+	rows int
+	seen [2]examples
+}
+
+func (r *recorder) Begin(stream *rng.Singles) {
+	r.seen = [2]examples{}
 	r.Attack.Begin(stream)
 }
 
-func (r *recorder) Observe(b *Batch) {
-	width := len(b.X) / ((r.dim + 11) / 12 * 12)
-	for i := range b.Count {
-		x, angle := make([]float64, r.dim), 0.0
-		for j := range x {
-			x[j] = float64(b.X[j*width+i])
+func (r *recorder) Observe(planted, uniform *Batch) {
+	for side, b := range [...]*Batch{planted, uniform} {
+		for i, e := 0, &r.seen[side]; i < b.Count; i++ {
+			x := make([]float64, r.rows)
+			for j := range x {
+				x[j] = float64(b.X[j*len(b.Phase)+i])
+			}
+			e.points, e.angles = append(e.points, x), append(e.angles, 2*math.Pi*float64(b.Phase[i]))
 		}
-		if b.Phase != nil {
-			angle = 2 * math.Pi * float64(b.Phase[i])
-		}
-		r.points, r.angles = append(r.points, x), append(r.angles, angle)
 	}
-	r.Attack.Observe(b)
+	r.Attack.Observe(planted, uniform)
 }
 
-// compare runs some trials, and checks the outcome of each instance against a plain float64 version.
-func compare(t *testing.T, spec *pb.Attack, s Setting, plain func(*recorder) (statistic float64, direction []float64)) {
+func design(t *testing.T, spec *pb.Attack, s Setting) Design {
 	t.Helper()
-	design, err := For(spec, s)
+	d, err := For(spec, s)
 	if err != nil {
 		t.Fatal(err)
 	}
-	fresh := design.New
-	design.New = func() Attack { return &recorder{Attack: fresh(), dim: s.Dim} }
-	trial, stream := NewTrial(s, design), rng.New(nil, 0)
+	return d
+}
+
+// compare runs some trials, and checks the outcome of each instance against a plain version.
+func compare(t *testing.T, d Design, s Setting, plain func(Attack) plainAttack) {
+	t.Helper()
+	r := &recorder{Attack: d.New(), rows: cmp.Or(d.Axes, s.Dim)}
+	d.New = func() Attack { return r }
+	trial, stream := NewTrial(s, d), rng.NewSingles(nil, 0)
 	for range 3 {
 		verdicts, err := trial.Run(stream)
 		if err != nil {
 			t.Fatal(err)
 		}
-		for seen, got := range map[*recorder]Outcome{trial.planted.(*recorder): verdicts.Planted, trial.uniform.(*recorder): verdicts.Uniform} {
-			statistic, direction := plain(seen)
-			guess := widen(got.Direction)
-			cosine := floats.Dot(guess, direction) / floats.Norm(guess, 2) / floats.Norm(direction, 2)
-			if design.SignBlind {
+		for side, got := range [...]Outcome{verdicts.Planted, verdicts.Uniform} {
+			statistic, direction := plain(r.Attack)(r.seen[side])
+			cosine := floats.Dot(instance.Unit(widen(got.Direction)), instance.Unit(direction))
+			if d.SignBlind {
 				cosine = math.Abs(cosine)
 			}
-			if len(seen.points) != s.Examples || !(math.Abs(got.Statistic-statistic) <= 1e-4*(1+math.Abs(statistic)) && cosine > 0.999) {
-				t.Errorf("%v in %+v: got %v from %d examples, want %v; the directions have cosine %v", spec, s, got.Statistic, len(seen.points), statistic, cosine)
+			if len(r.seen[side].points) != s.Examples || !(math.Abs(got.Statistic-statistic) <= 1e-4*(1+math.Abs(statistic)) && cosine > 0.999) {
+				t.Errorf("%+v: got %v, want %v; the directions have cosine %v", s, got.Statistic, statistic, cosine)
 			}
 		}
 	}
@@ -82,60 +91,58 @@ func setting(dim, sparsity, examples int) Setting {
 	return Setting{Parameters: instance.Parameters{Period: 2, Sigma: 0.1}, Secrets: instance.Secrets{Dim: dim, Sparsity: sparsity}, Examples: examples}
 }
 
-func TestMeanMatchesItsDefinition(t *testing.T) {
-	compare(t, &pb.Attack{Kind: &pb.Attack_Mean{}}, setting(13, 0, 1100), func(r *recorder) (float64, []float64) {
-		sum, weight := make([]float64, r.dim), 0.0
-		for i, x := range r.points {
-			floats.AddScaled(sum, math.Sin(r.angles[i]), x)
-			weight += math.Pow(math.Sin(r.angles[i]), 2)
-		}
-		return floats.Dot(sum, sum) / weight, sum
-	})
-}
-
-func TestSpectralMatchesAFullDecomposition(t *testing.T) {
-	plain := func(r *recorder) (float64, []float64) {
-		matrix := mat.NewSymDense(r.dim, nil)
-		for i, x := range r.points {
-			matrix.SymRankOne(matrix, math.Cos(r.angles[i]), mat.NewVecDense(r.dim, x))
-			for j := range r.dim {
-				matrix.SetSym(j, j, matrix.At(j, j)-math.Cos(r.angles[i]))
-			}
+// leastEigenpair is that of Σ cos(angle)·(xxᵀ − shift·I), with the eigenvalue negated.
+func leastEigenpair(shift float64) plainAttack {
+	return func(e examples) (float64, []float64) {
+		dim, total := len(e.points[0]), 0.0
+		matrix := mat.NewSymDense(dim, nil)
+		for i, x := range e.points {
+			matrix.SymRankOne(matrix, math.Cos(e.angles[i]), mat.NewVecDense(dim, x))
+			total += math.Cos(e.angles[i])
 		}
 		var eigen mat.EigenSym
 		var vectors mat.Dense
 		eigen.Factorize(matrix, true)
 		eigen.VectorsTo(&vectors)
-		return -eigen.Values(nil)[0], mat.Col(nil, 0, &vectors)
+		return shift*total - eigen.Values(nil)[0], mat.Col(nil, 0, &vectors)
 	}
-	for _, s := range []Setting{setting(1, 0, 5), setting(7, 0, 1100), setting(64, 0, 600), setting(150, 0, 700)} {
-		compare(t, &pb.Attack{Kind: &pb.Attack_Eigenvector{}}, s, plain)
-		s.Homogeneous = true
-		compare(t, &pb.Attack{Kind: &pb.Attack_Covariance{}}, s, plain)
-	}
-	compare(t, &pb.Attack{Kind: &pb.Attack_Eigenvector{}}, setting(50, 0, 16), plain)
 }
 
-func bestCandidate(r *recorder, period float64, candidates [][]float64) (best float64, direction []float64) {
-	best = math.Inf(-1)
-	for _, v := range candidates {
-		score := 0.0
-		for i, x := range r.points {
-			score += math.Cos(2*math.Pi*floats.Dot(v, x)/period - r.angles[i])
-		}
-		if score > best {
-			best, direction = score, v
-		}
+func TestGramMatchesAFullDecomposition(t *testing.T) {
+	for _, s := range []Setting{setting(1, 0, 5), setting(7, 0, 1100), setting(64, 0, 600), setting(150, 0, 1000), setting(50, 0, 16)} {
+		d := designGram(s)
+		d.SignBlind = true
+		compare(t, d, s, func(Attack) plainAttack { return leastEigenpair(1) })
 	}
-	return best, direction
+}
+
+func bestCandidate(period float64, candidates [][]float64) plainAttack {
+	return func(e examples) (best float64, direction []float64) {
+		best = math.Inf(-1)
+		for _, v := range candidates {
+			score := 0.0
+			for i, x := range e.points {
+				score += math.Cos(2*math.Pi*floats.Dot(v, x)/period - e.angles[i])
+			}
+			if score > best {
+				best, direction = score, v
+			}
+		}
+		return best, direction
+	}
 }
 
 func TestRandomSearchMatchesItsDefinition(t *testing.T) {
-	s := setting(5, 0, 700)
-	compare(t, &pb.Attack{Kind: &pb.Attack_Periodogram{Periodogram: &pb.PeriodogramAttack{Candidates: new(uint64(30))}}}, s,
-		func(r *recorder) (float64, []float64) {
-			return bestCandidate(r, s.Period, slices.Collect(slices.Chunk(widen(r.Attack.(*randomSearch).candidates), s.Dim)))
+	const count = 31
+	for _, s := range []Setting{setting(5, 0, 700), setting(90, 0, 700), setting(5, 2, 700), setting(40, 3, 700)} {
+		compare(t, designRandomSearch(s, count), s, func(a Attack) plainAttack {
+			var candidates [][]float64
+			for i := range count {
+				candidates = append(candidates, instance.Unit(widen(a.(*randomSearch).candidates.Row(i))))
+			}
+			return bestCandidate(s.Period, candidates)
 		})
+	}
 }
 
 func TestSparseSearchTriesEverySecret(t *testing.T) {
@@ -152,22 +159,7 @@ func TestSparseSearchTriesEverySecret(t *testing.T) {
 			}
 		}
 		s := setting(dim, sparsity, 530)
-		compare(t, &pb.Attack{Kind: &pb.Attack_Periodogram{Periodogram: &pb.PeriodogramAttack{}}}, s,
-			func(r *recorder) (float64, []float64) { return bestCandidate(r, s.Period, candidates) })
+		d := design(t, &pb.Attack{Kind: &pb.Attack_Periodogram{Periodogram: &pb.PeriodogramAttack{}}}, s)
+		compare(t, d, s, func(Attack) plainAttack { return bestCandidate(s.Period, candidates) })
 	}
-}
-
-func TestLabelOnlyMatchesItsDefinition(t *testing.T) {
-	spec := &pb.Attack{Kind: &pb.Attack_LabelOnly{LabelOnly: &pb.LabelOnlyAttack{HeldOut: new(uint64(500))}}}
-	compare(t, spec, setting(9, 0, 1100), func(r *recorder) (agreed float64, normal []float64) {
-		normal = make([]float64, r.dim)
-		for i, x := range r.points {
-			if label := math.Copysign(1, math.Pi-r.angles[i]); i < 600 {
-				floats.AddScaled(normal, label, x)
-			} else if label*floats.Dot(normal, x) > 0 {
-				agreed++
-			}
-		}
-		return agreed, normal
-	})
 }

@@ -43,21 +43,21 @@ func designExternal(spec *pb.ExternalAttack, s Setting) (Design, error) {
 	use := external.Use(spec)
 	return Design{
 		Summary:   "is your program, which is sent each instance whole",
-		Seconds:   1e-3 + 10e-9*float64(numbers),
-		Bytes:     8 * float64(numbers),
+		Seconds:   2e-3 + 20e-9*float64(numbers),
+		Bytes:     12 * float64(numbers),
 		Names:     spec.Estimates,
 		Notes:     []string{"cosine counts as 0 where the program gives no direction"},
 		Calibrate: func(float64) Threshold { return Threshold{Value: 0.5} },
-		New: func() Attack {
+		New: twice(func() solo {
 			return &externalAttack{Setting: s, use: use, names: spec.Estimates, request: request, columns: columns, rows: make([]byte, request.Bytes)}
-		},
+		}),
 	}, nil
 }
 
-func (a *externalAttack) Begin(stream *rng.Stream) { a.request.Seed = external.Seed(stream.Uint64()) }
+func (a *externalAttack) Begin(stream *rng.Singles) { a.request.Seed = external.Seed(stream.Uint64()) }
 
 func (a *externalAttack) Observe(b *Batch) {
-	width := a.Width()
+	width := a.width(a.Dim)
 	for i := range b.Count {
 		row := a.rows[4*(b.First+i)*a.columns:]
 		for j := range a.Dim {

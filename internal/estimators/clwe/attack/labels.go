@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/mehler-mc/mehler/internal/estimators/clwe/instance"
 	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/rng"
@@ -16,12 +15,18 @@ import (
 
 // labelOnly is the distinguisher that turns a learner into an attack. The learner gets the ±1 labels of the first examples,
 // and the statistic is how many of the rest its halfspace agrees with. For uniform y′ that is exactly binomial.
+//
+// The test needs two coordinates: along the secret, and along the rest of the halfspace's normal.
 type labelOnly struct {
-	training int
-	// normal is the learner's halfspace: the sum of label·x over the training examples, unless a stand-in has set it.
-	normal        []float32
-	labels, along []float32
-	agreed        int
+	dim, training int
+	// shown is the cosine of a stand-in's halfspace. The other learner takes the sum of label·x.
+	shown  *float64
+	stream *rng.Singles
+
+	labels, margins []float32
+	along           float64
+	normal          [2]float32
+	agreed          int
 }
 
 func designLabelOnly(spec *pb.LabelOnlyAttack, s Setting) (Design, error) {
@@ -29,25 +34,20 @@ func designLabelOnly(spec *pb.LabelOnlyAttack, s Setting) (Design, error) {
 		return Design{}, err
 	}
 	heldOut := int(spec.GetHeldOut())
-	newTest := func() *labelOnly {
-		return &labelOnly{
-			training: s.Examples - heldOut, normal: make([]float32, s.Dim),
-			labels: make([]float32, s.Width()), along: make([]float32, s.Width()),
-		}
-	}
 	design := Design{
 		Summary:   fmt.Sprintf("tests a learner's halfspace on %d held-out labels", heldOut),
-		Seconds:   s.seconds(float64(2*s.Dim + 40)),
-		Bytes:     4 * float64(3*s.Dim+2*s.Width()),
+		Axes:      2,
+		Seconds:   s.seconds(60),
 		Calibrate: func(significance float64) Threshold { return fairCoinThreshold(heldOut, significance) },
-		New:       func() Attack { return newTest() },
+		New: twice(func() solo {
+			return &labelOnly{
+				dim: s.Dim, training: s.Examples - heldOut, shown: spec.Cosine,
+				labels: make([]float32, s.width(2)), margins: make([]float32, s.width(2)),
+			}
+		}),
 	}
-	if spec.Learner == pb.HalfspaceLearner_HALFSPACE_LEARNER_STAND_IN {
+	if spec.Cosine != nil {
 		design.Notes = []string{"the learner is a stand-in that is shown the secret, so this measures the reduction and is no attack"}
-		design.New = func() Attack {
-			sphere := instance.Secrets{Dim: s.Dim}
-			return &standInLearner{labelOnly: newTest(), cosine: spec.GetCosine(), sphere: sphere, aside: sphere.Buffer(1)}
-		}
 	}
 	return design, nil
 }
@@ -92,65 +92,44 @@ func fairCoinThreshold(flips int, significance float64) Threshold {
 
 const signBit = 1 << 31
 
-func (a *labelOnly) Begin(*rng.Stream) {
-	clear(a.normal)
-	a.agreed = 0
-}
+func (a *labelOnly) Begin(stream *rng.Singles) { a.stream, a.along, a.agreed = stream, 0, 0 }
 
 func (a *labelOnly) Observe(b *Batch) {
-	if training := a.trainingIn(b); training > 0 {
-		for i, phase := range b.Phase[:training] {
-			a.labels[i] = math.Float32frombits(math.Float32bits(1) | math.Float32bits(0.5-phase)&signBit)
-		}
-		clear(a.labels[training:])
-		kernel.AddDots(a.normal, b.X, a.labels)
+	training := min(max(a.training-b.First, 0), b.Count)
+	if training > 0 {
+		a.train(b, training)
 	}
-	a.test(b)
-}
-
-func (a *labelOnly) trainingIn(b *Batch) int { return min(max(a.training-b.First, 0), b.Count) }
-
-func (a *labelOnly) test(b *Batch) {
-	first := a.trainingIn(b)
-	if first == b.Count {
+	if training == b.Count {
 		return
 	}
-	kernel.CombineRows(a.along, b.X, a.normal)
-	along, wrong := a.along[first:b.Count], uint32(0)
-	for i, phase := range b.Phase[first:b.Count] {
-		wrong += (math.Float32bits(0.5-phase) ^ math.Float32bits(along[i])) / signBit
+	if b.First <= a.training {
+		a.chooseNormal()
 	}
-	a.agreed += len(along) - int(wrong)
+	kernel.CombineRows(a.margins, b.X, a.normal[:])
+	margins, wrong := a.margins[training:b.Count], uint32(0)
+	for i, phase := range b.Phase[training:b.Count] {
+		wrong += (math.Float32bits(0.5-phase) ^ math.Float32bits(margins[i])) / signBit
+	}
+	a.agreed += len(margins) - int(wrong)
+}
+
+func (a *labelOnly) train(b *Batch, count int) {
+	labels := a.labels[:count]
+	for i, phase := range b.Phase[:count] {
+		labels[i] = math.Float32frombits(math.Float32bits(1) | math.Float32bits(0.5-phase)&signBit)
+	}
+	clear(a.labels[count:])
+	a.along += dot(b.X, a.labels)
+}
+
+func (a *labelOnly) chooseNormal() {
+	if c := a.shown; c != nil {
+		a.normal = [2]float32{float32(*c), float32(math.Sqrt((1 - *c) * (1 + *c)))}
+	} else {
+		a.normal = [2]float32{float32(a.along), float32(math.Sqrt(float64(a.training) * a.stream.ChiSquare(a.dim-1)))}
+	}
 }
 
 func (a *labelOnly) Conclude() (Outcome, error) {
-	return Outcome{Statistic: float64(a.agreed), Direction: a.normal}, nil
+	return Outcome{Statistic: float64(a.agreed), Direction: a.normal[:]}, nil
 }
-
-// standInLearner returns a halfspace at a chosen cosine to the secret, in place of a learner that nobody has.
-type standInLearner struct {
-	*labelOnly
-	cosine        float64
-	sphere        instance.Secrets
-	secret, aside []float32
-}
-
-func (a *standInLearner) reveal(secret []float32) { a.secret = secret }
-
-func (a *standInLearner) Begin(stream *rng.Stream) {
-	a.labelOnly.Begin(stream)
-	// A random direction, less its part along the secret, supplies the sine. One too near the secret would lose digits.
-	var overlap, scale float64
-	for sine := math.Sqrt((1 - a.cosine) * (1 + a.cosine)); sine > 0 && scale == 0; {
-		a.sphere.Draw(stream, a.aside)
-		if overlap = instance.Dot(a.aside, a.secret); math.Abs(overlap) < 0.9 {
-			scale = sine / math.Sqrt((1-overlap)*(1+overlap))
-		}
-	}
-	for i, entry := range a.secret {
-		aside := float64(a.aside[i]) - float64(overlap*float64(entry))
-		a.normal[i] = float32(float64(a.cosine*float64(entry)) + float64(scale*aside))
-	}
-}
-
-func (a *standInLearner) Observe(b *Batch) { a.test(b) }

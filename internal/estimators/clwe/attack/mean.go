@@ -1,52 +1,48 @@
 package attack
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/mehler-mc/mehler/internal/estimators/clwe/instance"
 	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/rng"
 )
 
 // mean adds up sin(ωy′)·x, where ω = 2π/T. Its expectation is ω·exp(−ω²(1+σ²)/2)·s.
-// For uniform y′, its squared length over Σ sin² is exactly chi-square.
+// Across the secret, and for uniform y′ along it too, each coordinate of the sum is Gaussian with variance Σ sin².
 type mean struct {
-	sum, sin, cos []float32
-	weight        float64
+	dim           int
+	stream        *rng.Singles
+	sin, cos      []float32
+	along, weight float64
+	direction     [2]float32
 }
 
 func designMean(s Setting) Design {
 	return Design{
 		Summary: "tests the length of the sum of sin(2πy′/T)·x",
-		Seconds: s.seconds(float64(2*s.Dim + 15)),
-		Bytes:   4 * float64(s.Dim+2*s.Width()),
+		Axes:    1,
+		Seconds: s.seconds(35),
 		Calibrate: func(significance float64) Threshold {
 			return Threshold{distuv.ChiSquared{K: float64(s.Dim)}.Quantile(1 - significance), &significance}
 		},
-		New: func() Attack {
-			return &mean{sum: make([]float32, s.Dim), sin: make([]float32, s.Width()), cos: make([]float32, s.Width())}
-		},
+		New: twice(func() solo {
+			return &mean{dim: s.Dim, sin: make([]float32, s.width(1)), cos: make([]float32, s.width(1))}
+		}),
 	}
 }
 
-func (a *mean) Begin(*rng.Stream) {
-	clear(a.sum)
-	a.weight = 0
-}
+func (a *mean) Begin(stream *rng.Singles) { a.stream, a.along, a.weight = stream, 0, 0 }
 
 func (a *mean) Observe(b *Batch) {
 	kernel.SinCos(a.sin, a.cos, b.Phase)
-	kernel.AddDots(a.sum, b.X, a.sin)
+	a.along += dot(b.X, a.sin)
 	a.weight += dot(a.sin, a.sin)
 }
 
 func (a *mean) Conclude() (Outcome, error) {
-	return Outcome{Statistic: instance.Dot(a.sum, a.sum) / max(a.weight, 1e-30), Direction: a.sum}, nil
-}
-
-// dot takes the inner product of two whole rows.
-func dot(u, v []float32) float64 {
-	sum := [1]float32{}
-	kernel.AddDots(sum[:], u, v)
-	return float64(sum[0])
+	along, acrossSquared := a.along/math.Sqrt(max(a.weight, 1e-30)), a.stream.ChiSquare(a.dim-1)
+	a.direction = [2]float32{float32(along), float32(math.Sqrt(acrossSquared))}
+	return Outcome{Statistic: float64(along*along) + acrossSquared, Direction: a.direction[:]}, nil
 }

@@ -1,15 +1,12 @@
 package attack
 
 import (
-	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/numeric"
 	"github.com/mehler-mc/mehler/internal/refusal"
-	"github.com/mehler-mc/mehler/internal/rng"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -25,16 +22,7 @@ func designPeriodogram(spec *pb.PeriodogramAttack, s Setting) (Design, error) {
 	if most := uint64(maxSearchEntries / (s.Dim + 1)); spec.GetCandidates() < 1 || spec.GetCandidates() > most {
 		return Design{}, refusal.Field("candidates", "%d is outside 1 to %d, the most for a dim of %d", spec.GetCandidates(), most, s.Dim)
 	}
-	count := int(spec.GetCandidates())
-	return Design{
-		Summary:   fmt.Sprintf("searches the periodogram at %d random candidates", count),
-		Seconds:   float64(count) * (s.seconds(float64(2*s.Dim+10)) + 2e-9*float64(s.Dim+5)),
-		Bytes:     4 * float64(count*(s.Dim+1)+s.Width()),
-		Calibrate: searchThreshold(float64(count), s.Examples),
-		New: func() Attack {
-			return &randomSearch{Setting: s, candidates: s.Buffer(count), scores: make([]float32, count), along: make([]float32, s.Width())}
-		},
-	}, nil
+	return designRandomSearch(s, int(spec.GetCandidates())), nil
 }
 
 // searchThreshold treats the candidates as independent. For uniform y′ a score is a sum of cosines of uniform angles,
@@ -44,7 +32,7 @@ func searchThreshold(candidates float64, examples int) func(float64) Threshold {
 		m := float64(examples)
 		wanted := -distuv.UnitNormal.Quantile(-math.Expm1(math.Log1p(-significance) / candidates))
 		var score float64
-		bisect(math.Log(0.1/math.Sqrt(m)), math.Log(1e4), func(logTilt float64) bool {
+		numeric.Bisect(math.Log(0.1/math.Sqrt(m)), math.Log(1e4), 40, func(logTilt float64) bool {
 			tilt := math.Exp(logTilt)
 			cumulant, mean, variance := tiltedCosine(tilt)
 			score = m * mean
@@ -72,29 +60,4 @@ func tiltedCosine(tilt float64) (cumulant, mean, variance float64) {
 	total := float64(nodes) + excess
 	mean = first / total
 	return tilt*origin + math.Log1p(excess/float64(nodes)), origin + mean, second/total - mean*mean
-}
-
-// randomSearch draws fresh candidates for each instance.
-type randomSearch struct {
-	Setting
-	candidates, scores, along []float32
-}
-
-func (a *randomSearch) Begin(stream *rng.Stream) {
-	a.Draw(stream, a.candidates)
-	clear(a.scores)
-}
-
-func (a *randomSearch) Observe(b *Batch) {
-	// Each empty column adds cos 0.
-	frequency, empty := float32(1/a.Period), float32(len(b.Phase)-b.Count)
-	for i := range a.scores {
-		kernel.CombineRows(a.along, b.X, a.candidates[i*a.Dim:][:a.Dim])
-		a.scores[i] += kernel.SumCosines(a.along, b.Phase, frequency) - empty
-	}
-}
-
-func (a *randomSearch) Conclude() (Outcome, error) {
-	best := slices.Max(a.scores)
-	return Outcome{Statistic: float64(best), Direction: a.candidates[slices.Index(a.scores, best)*a.Dim:][:a.Dim]}, nil
 }

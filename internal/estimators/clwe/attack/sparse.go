@@ -42,13 +42,13 @@ func designSparseSearch(s Setting) (Design, error) {
 		return Design{}, refusal.Field("candidates", "missing, and there are more than %d secrets with sparsity %d in %d dimensions to try",
 			maxSearchEntries, s.Sparsity, s.Dim)
 	}
-	width := s.Width()
+	width := s.width(s.Dim)
 	return Design{
 		Summary:   fmt.Sprintf("searches the periodogram at all %.0f secrets with sparsity %d", count, s.Sparsity),
-		Seconds:   s.seconds(2*count+10*sparseCount(s.Dim-1, s.Sparsity-1)+float64(15*s.Dim)) + 2e-9*count,
-		Bytes:     4 * (count + float64(2*(s.Dim+s.Sparsity)*width)),
+		Seconds:   s.seconds(4*count+20*sparseCount(s.Dim-1, s.Sparsity-1)+float64(30*s.Dim)) + 4e-9*count,
+		Bytes:     8 * (count + float64(2*(s.Dim+s.Sparsity)*width)),
 		Calibrate: searchThreshold(count, s.Examples),
-		New: func() Attack {
+		New: twice(func() solo {
 			a := &sparseSearch{
 				Setting: s, width: width, cos: make([]float32, s.Dim*width), sin: make([]float32, s.Dim*width),
 				even: make([]float32, int(count)/2), odd: make([]float32, int(count)/2), direction: make([]float32, s.Dim),
@@ -57,11 +57,11 @@ func designSparseSearch(s Setting) (Design, error) {
 				a.products = append(a.products, make([]float32, 2*width))
 			}
 			return a
-		},
+		}),
 	}, nil
 }
 
-func (a *sparseSearch) Begin(*rng.Stream) {
+func (a *sparseSearch) Begin(*rng.Singles) {
 	clear(a.even)
 	clear(a.odd)
 }

@@ -1,7 +1,9 @@
 package attack
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/mehler-mc/mehler/internal/estimators/clwe/instance"
 	"github.com/mehler-mc/mehler/internal/kernel"
@@ -12,14 +14,17 @@ import (
 const MinPeriod = 1e-4
 
 // Trial draws a fresh secret, and runs an attack on a planted instance and on a uniform one. The two share their Gaussian
-// points, which halves the drawing and leaves each with its right distribution. A Trial belongs to one thread.
+// values, which halves the drawing and leaves each with its right distribution. A Trial belongs to one thread.
 type Trial struct {
 	Setting
-	planted, uniform Attack
-	pancakes         *instance.Pancakes
+	attack   Attack
+	pancakes *instance.Pancakes
 
-	batch                 Batch
+	rows             int
+	planted, uniform Batch
+	// secret is the one entry 1 if it is fixed on the first axis.
 	secret                []float32
+	fixed                 bool
 	along, noise, layered []float32
 }
 
@@ -30,93 +35,80 @@ type Verdicts struct {
 	Cosine float64
 }
 
-// standIn is an attack that is shown the secret. It gets one for uniform instances too, where it means nothing.
-type standIn interface {
-	Attack
-	reveal(secret []float32)
-}
-
 // TrialCost is the time and memory of one trial.
 func TrialCost(s Setting, d Design) (seconds, bytes float64) {
-	return 2*d.Seconds + s.seconds(float64(25*s.Dim+100)), 2*d.Bytes + 4*float64((s.Dim+2*kernel.GramRows)*(s.Width()+1))
+	rows, copies, wrapping := cmp.Or(d.Axes, s.Dim), 1, 40
+	if s.Homogeneous {
+		copies, wrapping = 2, 200
+	}
+	return 3e-7 + d.Seconds + s.seconds(float64(20*rows+wrapping)), d.Bytes + 4*float64(copies*(rows+2*kernel.GramRows)*(s.width(rows)+1))
 }
 
 // NewTrial allocates a trial.
 func NewTrial(s Setting, d Design) *Trial {
-	row := func() []float32 { return make([]float32, s.Width()) }
-	t := &Trial{Setting: s, planted: d.New(), uniform: d.New(), secret: s.Buffer(1), along: row(), noise: row()}
-	t.batch.X = make([]float32, kernel.RoundUp(s.Dim, kernel.GramRows)*s.Width())
+	t := &Trial{Setting: s, attack: d.New(), rows: cmp.Or(d.Axes, s.Dim), secret: []float32{1}, fixed: d.Axes > 0}
+	if !t.fixed {
+		t.secret = s.Buffer(1)
+	}
+	row := func() []float32 { return make([]float32, s.width(t.rows)) }
+	t.along, t.noise = row(), row()
+	t.uniform.X = make([]float32, kernel.RoundUp(t.rows, kernel.GramRows)*len(t.along))
 	if s.Homogeneous {
-		t.pancakes, t.layered = instance.NewPancakes(s.Parameters), row()
+		t.pancakes, t.layered, t.planted.X = instance.NewPancakes(s.Parameters), row(), slices.Clone(t.uniform.X)
 	} else {
-		t.batch.Phase = row()
+		t.planted.X, t.planted.Phase, t.uniform.Phase = t.uniform.X, row(), row()
 	}
 	return t
 }
 
 // Run carries out one trial.
-func (t *Trial) Run(stream *rng.Stream) (v Verdicts, err error) {
-	t.Draw(stream, t.secret)
-	for _, a := range [...]Attack{t.planted, t.uniform} {
-		if shown, ok := a.(standIn); ok {
-			shown.reveal(t.secret)
-		}
-		a.Begin(stream)
+func (t *Trial) Run(stream *rng.Singles) (v Verdicts, err error) {
+	if !t.fixed {
+		t.Draw(stream.Stream, t.secret)
 	}
-	b, width := &t.batch, len(t.along)
-	for b.First = 0; b.First < t.Examples; b.First += width {
-		b.Count = min(width, t.Examples-b.First)
-		t.drawUniform(stream)
-		t.uniform.Observe(b)
-		t.plant(stream)
-		t.planted.Observe(b)
+	t.attack.Begin(stream)
+	for first, width := 0, len(t.along); first < t.Examples; first += width {
+		count := min(width, t.Examples-first)
+		t.planted.First, t.uniform.First, t.planted.Count, t.uniform.Count = first, first, count, count
+		t.drawBatch(stream.Stream)
+		t.attack.Observe(&t.planted, &t.uniform)
 	}
-	if v.Uniform, err = t.uniform.Conclude(); err != nil {
-		return v, err
-	}
-	v.Planted, err = t.planted.Conclude()
+	v.Planted, v.Uniform, err = t.attack.Conclude()
 	if square := instance.Dot(v.Planted.Direction, v.Planted.Direction); square > 0 {
-		cosine := instance.Dot(v.Planted.Direction, t.secret) / math.Sqrt(square*instance.Dot(t.secret, t.secret))
+		cosine := instance.Dot(t.secret, v.Planted.Direction) / math.Sqrt(square*instance.Dot(t.secret, t.secret))
 		v.Cosine = min(max(cosine, -1), 1)
 	}
 	return v, err
 }
 
-func (t *Trial) drawUniform(stream *rng.Stream) {
-	b, width := &t.batch, len(t.along)
-	stream.Normals(b.X[:t.Dim*width])
-	for row := 0; row < t.Dim && b.Count < width; row++ {
-		clear(b.X[row*width:][b.Count:width])
+func (t *Trial) drawBatch(stream *rng.Stream) {
+	x, count, width := t.uniform.X, t.uniform.Count, len(t.along)
+	stream.Normals(x[:t.rows*width])
+	for row := 0; row < t.rows && count < width; row++ {
+		clear(x[row*width:][count:width])
 	}
-	if t.Homogeneous {
-		return
-	}
-	for i := 0; i < b.Count; i += 2 {
-		bits := stream.Uint64()
-		b.Phase[i], b.Phase[i+1] = float32(int32(bits>>40))/(1<<24), float32(int32(bits&(1<<24-1)))/(1<<24)
-	}
-	clear(b.Phase[b.Count:])
-}
-
-// plant turns the uniform batch into a planted one.
-func (t *Trial) plant(stream *rng.Stream) {
-	b, width := &t.batch, len(t.along)
-	kernel.CombineRows(t.along, b.X, t.secret)
+	kernel.CombineRows(t.along, x, t.secret)
 	stream.Normals(t.noise)
 	if !t.Homogeneous {
-		// Noise of four periods is already uniform within 1e-137, and more would only cost digits.
-		kernel.Mix(b.Phase, t.along, t.noise, float32(1/t.Period), float32(min(4, t.Sigma/t.Period)))
-		kernel.Fractions(b.Phase)
-		clear(b.Phase[b.Count:])
+		// Noise of two periods is already uniform within 1e-33, and more would only cost digits.
+		const swamping = 2
+		t.wrap(&t.planted, 1/t.Period, min(swamping, t.Sigma/t.Period))
+		t.wrap(&t.uniform, 0, swamping)
 		return
 	}
 	stream.Normals(t.layered)
-	for i, along := range t.along[:b.Count] {
+	for i, along := range t.along[:count] {
 		t.layered[i] = float32(t.pancakes.Draw(stream, float64(t.layered[i]), float64(t.noise[i]))) - along
 	}
-	clear(t.layered[b.Count:])
+	clear(t.layered[count:])
 	for j, entry := range t.secret {
-		row := b.X[j*width:][:width]
-		kernel.Mix(row, row, t.layered, 1, entry)
+		kernel.Mix(t.planted.X[j*width:][:width], x[j*width:], t.layered, 1, entry)
 	}
+}
+
+// wrap sets the phases to the fractional parts of so many periods of s·x and of the noise.
+func (t *Trial) wrap(b *Batch, signal, noise float64) {
+	kernel.Mix(b.Phase, t.along, t.noise, float32(signal), float32(noise))
+	kernel.Fractions(b.Phase)
+	clear(b.Phase[b.Count:])
 }

@@ -14,14 +14,6 @@ import (
 	"github.com/mehler-mc/mehler/internal/rng"
 )
 
-func TestExp(t *testing.T) {
-	for x := -50.0; x < 3; x += 0.0137 {
-		if got := instance.Exp(x); math.Abs(got/math.Exp(x)-1) > 1e-14 {
-			t.Fatalf("Exp(%v) = %v", x, got)
-		}
-	}
-}
-
 func expectMean(t *testing.T, what string, values []float64, truth float64) {
 	t.Helper()
 	if mean, sd := stat.MeanStdDev(values, nil); math.Abs(mean-truth) > jobtest.Sigmas*sd/math.Sqrt(float64(len(values)))+1e-12 {

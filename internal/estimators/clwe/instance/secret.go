@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/numeric"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/rng"
 )
@@ -66,7 +67,7 @@ func Dot(a, b []float32) float64 {
 
 // CheckDirection refuses a vector that points nowhere.
 func CheckDirection(vector []float64) error {
-	if at := slices.IndexFunc(vector, func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) }); at >= 0 {
+	if at := slices.IndexFunc(vector, func(x float64) bool { return !numeric.Finite(x) }); at >= 0 {
 		return refusal.New("entry %d is %v", at+1, vector[at])
 	}
 	if !slices.ContainsFunc(vector, func(x float64) bool { return x != 0 }) {

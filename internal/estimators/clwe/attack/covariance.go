@@ -1,0 +1,56 @@
+package attack
+
+import (
+	"math"
+
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/rng"
+)
+
+// covariance finds the least eigenvalue of Σ xxᵀ, and takes its negative as the statistic.
+//
+// Reflections that leave the secret alone make the matrix of the examples bidiagonal. Its first entry is the length of
+// their coordinates along the secret, and the others are lengths of independent Gaussian vectors.
+type covariance struct {
+	Setting
+	tridiagonal
+	stream *rng.Singles
+	square float64
+}
+
+func designCovariance(s Setting) (Design, error) {
+	if s.Examples <= s.Dim {
+		return Design{}, refusal.New("covariance needs more examples than dimensions, and has %d in %d", s.Examples, s.Dim)
+	}
+	return Design{
+		Summary:   "tests the least eigenvalue of the sum of xxᵀ",
+		Axes:      1,
+		Seconds:   6e-7 * float64(s.Dim),
+		Bytes:     72 * float64(s.Dim),
+		SignBlind: true,
+		Calibrate: func(significance float64) Threshold {
+			// The lower edge of the Marchenko–Pastur law. It fluctuates on a log scale, which keeps it above 0.
+			rootD, rootM := math.Sqrt(float64(s.Dim)-0.5), math.Sqrt(float64(s.Examples)-0.5)
+			scale := math.Cbrt(1/rootD-1/rootM) / (rootM - rootD)
+			return Threshold{Value: -(rootM - rootD) * (rootM - rootD) * math.Exp(-scale*tracyWidom(significance))}
+		},
+		New: twice(func() solo { return &covariance{Setting: s, tridiagonal: newTridiagonal(s.Dim)} }),
+	}, nil
+}
+
+func (a *covariance) Begin(stream *rng.Singles) { a.stream, a.square = stream, 0 }
+
+func (a *covariance) Observe(b *Batch) { a.square += dot(b.X, b.X[:a.width(1)]) }
+
+func (a *covariance) Conclude() (Outcome, error) {
+	// These are the squares of the entries on the bidiagonal matrix's diagonal, and above it.
+	on := a.square
+	a.diagonal[0] = on
+	for i := 1; i < a.Dim; i++ {
+		above := a.stream.ChiSquare(a.Dim - i)
+		a.beside[i], on = math.Sqrt(on*above), a.stream.ChiSquare(a.Examples-i)
+		a.diagonal[i] = on + above
+	}
+	value, vector := a.least(a.Dim)
+	return Outcome{Statistic: -value, Direction: vector}, nil
+}
