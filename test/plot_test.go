@@ -34,6 +34,13 @@ func TestOneFigureHoweverItIsAskedFor(t *testing.T) {
 		t.Error(svg)
 	}
 
+	b.Write("named.yaml", "{name: named, dim: 5, function: majority, influence: {}, stop: {estimates: total_influence}}")
+	b.Run("mehler", "run", "named.yaml", "--plot", "run.svg")
+	b.Run("mehler", "plot", "named", "-o", "id.svg")
+	if want := contentOf(b, "run.svg"); !strings.Contains(want, "total influence") || contentOf(b, "id.svg") != want {
+		t.Error("the figures do not both follow stop.estimates")
+	}
+
 	fails(t, b.Try("mehler", "init", "measure", "-o", "job.yaml"), 2, "exists")
 	fails(t, b.Try("mehler", "run", slabs(b, "endless", endless), "--plot", "figure.jpg"), 2, ".svg, .png or .pdf")
 	fails(t, b.Try("mehler", "run", "endless.yaml", "--plot", "absent/figure.svg"), 2, "no folder")

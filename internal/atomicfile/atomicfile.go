@@ -5,20 +5,29 @@ package atomicfile
 import (
 	"errors"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // Prefix begins the name of a file that is still being written.
 const Prefix = ".partial-"
 
 // Replace writes a file, whether or not it exists.
-func Replace(path string, data []byte) error { return write(path, data, os.Rename) }
+func Replace(path string, data []byte) error {
+	return ReplaceInParts(path, slices.Values([][]byte{data}))
+}
+
+// ReplaceInParts is Replace for content that is not in memory all at once.
+func ReplaceInParts(path string, parts iter.Seq[[]byte]) error { return write(path, parts, os.Rename) }
 
 // Create writes a file, or fails with fs.ErrExist.
-func Create(path string, data []byte) error { return write(path, data, os.Link) }
+func Create(path string, data []byte) error {
+	return write(path, slices.Values([][]byte{data}), os.Link)
+}
 
-func write(path string, data []byte, publish func(from, to string) error) (err error) {
+func write(path string, parts iter.Seq[[]byte], publish func(from, to string) error) (err error) {
 	defer func() {
 		if failed, ok := errors.AsType[*fs.PathError](err); ok {
 			err = &fs.PathError{Op: "writing", Path: path, Err: failed.Err} // the temporary name means nothing to a user
@@ -29,7 +38,12 @@ func write(path string, data []byte, publish func(from, to string) error) (err e
 		return err
 	}
 	defer os.Remove(file.Name())
-	if _, err = file.Write(data); err == nil {
+	for part := range parts {
+		if _, err = file.Write(part); err != nil {
+			break
+		}
+	}
+	if err == nil {
 		err = file.Sync()
 	}
 	if err := errors.Join(err, file.Close()); err != nil {

@@ -3,7 +3,6 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/mehler-mc/mehler/internal/places"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -25,14 +24,11 @@ func controlVerb(verb string, action pb.Action, short string) func(*app) *cobra.
 		} else {
 			a.clusterFlags(c)
 		}
-		c.RunE = func(c *cobra.Command, args []string) (err error) {
+		c.RunE = func(c *cobra.Command, args []string) error {
 			a.onlyCluster = a.onlyCluster || action != pb.Action_ACTION_DELETE
-			// Every word is looked up first, so that one mistake changes nothing.
-			jobs := make([]places.Found, len(args))
-			for i, word := range args {
-				if jobs[i], err = a.findOnly(c, word); err != nil {
-					return err
-				}
+			jobs, err := a.findEach(c, args)
+			if err != nil {
+				return err
 			}
 			for _, found := range jobs {
 				if err := found.Control(c.Context(), found.Status.Id, action); err != nil {

@@ -56,7 +56,10 @@ func (a *app) closePlaces() {
 
 // find returns a job by id or name. If both places hold it, that is the cluster's copy, unless it has ended with fewer samples.
 func (a *app) find(c *cobra.Command, word string) (places.Found, error) {
-	found, err := places.Find(c.Context(), a.places(c), word)
+	found, err := places.List(c.Context(), a.places(c))
+	if err == nil {
+		found, err = places.Find(found, word)
+	}
 	if err != nil {
 		return places.Found{}, err
 	}
@@ -69,14 +72,21 @@ func (a *app) find(c *cobra.Command, word string) (places.Found, error) {
 	return found[0], nil
 }
 
-// findOnly is find for a verb that must not guess.
-func (a *app) findOnly(c *cobra.Command, word string) (places.Found, error) {
-	found, err := places.Find(c.Context(), a.places(c), word)
-	if err == nil && len(found) > 1 {
-		err = refusal.New("job %s is both here and on the cluster; choose with --local or --cluster", word)
-	}
+// findEach is find for a verb that must not guess. It looks up every word, so that one mistake changes nothing.
+func (a *app) findEach(c *cobra.Command, words []string) (jobs []places.Found, err error) {
+	all, err := places.List(c.Context(), a.places(c))
 	if err != nil {
-		return places.Found{}, err
+		return nil, err
 	}
-	return found[0], nil
+	for _, word := range words {
+		found, err := places.Find(all, word)
+		if err != nil {
+			return nil, err
+		}
+		if len(found) > 1 {
+			return nil, refusal.New("job %s is both here and on the cluster; choose with --local or --cluster", word)
+		}
+		jobs = append(jobs, found[0])
+	}
+	return jobs, nil
 }

@@ -1,18 +1,15 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mehler-mc/mehler/internal/command"
 	"github.com/mehler-mc/mehler/internal/figure"
-	"github.com/mehler-mc/mehler/internal/job"
 	"github.com/mehler-mc/mehler/internal/jobfile"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/report"
@@ -120,22 +117,15 @@ func (p *plotFlag) check() (err error) {
 	return err
 }
 
-func (p *plotFlag) draw(j *job.Job, result *pb.Result) error {
-	d := report.NewDocument(result)
-	if p.path == "" || len(d.Estimates) == 0 {
+func (p *plotFlag) draw(result *pb.Result) error {
+	if p.path == "" {
 		return nil
 	}
-	// The estimates that a job's stop names are what its author cares about.
-	var o figure.Options
-	named, names := j.Goal.Stop.Estimates, figure.Names(d)
-	if len(named) < len(names) && !slices.Equal(named, slices.Sorted(slices.Values(j.Estimator.Traits().Targets))) {
-		for _, name := range names {
-			if slices.Contains(named, name) {
-				o.Estimate = cmp.Or(o.Estimate, name)
-			}
-		}
+	d := report.NewDocument(result)
+	if len(d.Estimates) == 0 {
+		return nil
 	}
-	f, err := figure.Of(d, o)
+	f, err := figure.Of(d, figure.Options{})
 	if err != nil {
 		return err
 	}

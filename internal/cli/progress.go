@@ -110,8 +110,8 @@ func describeProgress(result *pb.Result) string {
 		return status.Message
 	}
 	var parts []string
-	if left, ok := report.SecondsLeft(status); ok {
-		parts = append(parts, report.Duration(left)+" left")
+	if status.SecondsLeft != nil {
+		parts = append(parts, report.Duration(*status.SecondsLeft)+" left")
 	}
 	done, shown := 0, (*pb.Estimate)(nil)
 	for _, point := range result.Points {

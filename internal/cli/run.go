@@ -35,7 +35,7 @@ func runVerb(a *app) *cobra.Command {
 		}
 		result, err := a.runHere(c.Context(), j, w)
 		if result != nil {
-			err = errors.Join(err, a.print(result), plot.draw(j, result))
+			err = errors.Join(err, a.print(result), plot.draw(result))
 		}
 		return file.Locate(err)
 	}

@@ -16,6 +16,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/mehler-mc/mehler/internal/creds"
+	"github.com/mehler-mc/mehler/internal/wait"
 	"github.com/mehler-mc/mehler/internal/wire"
 	apiv1 "github.com/mehler-mc/mehler/proto/mehler/api/v1"
 )
@@ -101,10 +102,7 @@ func (c *Cluster) call(ctx context.Context, f func(conn *grpc.ClientConn, reache
 		if c.Waiting != nil {
 			c.Waiting(err)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause/2 + rand.N(pause/2)):
-		}
+		wait.For(ctx, pause/2+rand.N(pause/2))
 		pause = min(2*pause, longestPause)
 	}
 }
@@ -126,12 +124,7 @@ func (c *Cluster) connect(ctx context.Context) (*grpc.ClientConn, error) {
 func (c *Cluster) checkOn(ctx context.Context, conn *grpc.ClientConn) (stop func()) {
 	ctx, stop = context.WithCancel(ctx)
 	go func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(checkInterval):
-			}
+		for wait.For(ctx, checkInterval) {
 			if _, err := c.locate(ctx, conn); err != nil {
 				if other, err := c.search(ctx, conn.Target()); err == nil {
 					c.replace(conn, other)

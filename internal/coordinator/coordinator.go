@@ -17,6 +17,7 @@ import (
 
 	"github.com/mehler-mc/mehler/internal/engine"
 	"github.com/mehler-mc/mehler/internal/store/etcdstore"
+	"github.com/mehler-mc/mehler/internal/wait"
 	"github.com/mehler-mc/mehler/internal/wire"
 	apiv1 "github.com/mehler-mc/mehler/proto/mehler/api/v1"
 )
@@ -61,20 +62,13 @@ func (c *Coordinator) Serve(ctx context.Context, listener net.Listener) error {
 	for ctx.Err() == nil {
 		if err := c.term(ctx, checks); ctx.Err() == nil {
 			c.Log.Warn("not active", "reason", err)
-			sleep(ctx, retryPause)
+			wait.For(ctx, retryPause)
 		}
 	}
 	// GracefulStop waits for ever on a stream whose peer has stopped reading.
 	defer time.AfterFunc(stopTime, server.Stop).Stop()
 	server.GracefulStop()
 	return <-served
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }
 
 // term stands by, and then runs the jobs, until the lease or the context ends.
@@ -119,7 +113,7 @@ func (c *Coordinator) trackPeers(ctx context.Context) {
 		if peers, err := etcdstore.Coordinators(ctx, c.Etcd, c.Prefix); err == nil {
 			c.peers.Store(&peers)
 		}
-		sleep(ctx, peersInterval)
+		wait.For(ctx, peersInterval)
 	}
 }
 

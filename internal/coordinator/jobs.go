@@ -18,8 +18,8 @@ import (
 const (
 	// maxLargeUploads bounds the memory that inputs of more than one chunk take.
 	maxLargeUploads = 2
-	// watchPause spaces a watcher's updates, though not its last.
-	watchPause = 200 * time.Millisecond
+	// watchPause spaces a watcher's updates, though not its last. A large one waits watchRest times as long as it took.
+	watchPause, watchRest = 200 * time.Millisecond, 30
 )
 
 type jobService struct {
@@ -118,8 +118,10 @@ func (s *jobService) Watch(request *apiv1.WatchRequest, stream grpc.ServerStream
 		if time.Now().Before(due) && result.Status.State == last.State && result.Status.Message == last.Message {
 			return nil
 		}
-		last, due = result.Status, time.Now().Add(watchPause)
-		return stream.Send(&apiv1.WatchResponse{Result: result})
+		started := time.Now()
+		err := stream.Send(&apiv1.WatchResponse{Result: result})
+		last, due = result.Status, time.Now().Add(max(watchPause, watchRest*time.Since(started)))
+		return err
 	})
 }
 

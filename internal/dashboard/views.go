@@ -44,8 +44,8 @@ func serveJobs(w http.ResponseWriter, r *http.Request, place places.Place) error
 	jobs := make([]listed, len(statuses))
 	for i, status := range statuses {
 		jobs[i] = listed{Job: report.NewJob(status), Actions: []string{}}
-		if seconds, known := report.SecondsLeft(status); known {
-			jobs[i].TimeLeft = report.Duration(seconds)
+		if status.SecondsLeft != nil {
+			jobs[i].TimeLeft = report.Duration(*status.SecondsLeft)
 		}
 		for _, a := range actions {
 			if place.Name == places.Cluster && slices.Contains(a.states, status.State) {

@@ -32,7 +32,7 @@ func (e *Engine) borrow(ctx context.Context, j *job.Job, record *store.Record) *
 	})
 	slices.Sort(checkpoint.Workers)
 	checkpoint.Workers = slices.Compact(checkpoint.Workers)
-	return record.Pack(store.Encode(checkpoint), store.InlineBytes)
+	return record.Pack(store.Snapshot(checkpoint), store.InlineBytes)
 }
 
 func pointBlocks(point *pb.PointRecord) (blocks uint64) {

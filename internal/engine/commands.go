@@ -22,8 +22,9 @@ const maxGoals = 64
 // and whether the job was running here.
 type edit func(head *pb.Head, wasRunning bool) (*pb.Head, error)
 
-// command stops a job's driver, runs f while holding the job, and starts a driver again if f asks for one.
-func (e *Engine) command(id string, j *job.Job, f func(wasRunning bool) (run bool, err error)) error {
+// command stops a job's driver, runs f while holding the job, and starts the next driver if f asks for one.
+func (e *Engine) command(next *driver, f func(wasRunning bool) (run bool, err error)) error {
+	id := next.record.ID()
 	if !store.IsID(id) {
 		return store.ErrNotFound
 	}
@@ -41,17 +42,21 @@ func (e *Engine) command(id string, j *job.Job, f func(wasRunning bool) (run boo
 	}
 	run, err := f(wasRunning)
 	e.announce(en, func() { en.commits++ })
-	// After an error the write may or may not have landed. A driver does whatever the store then says.
-	if run || err != nil && (wasRunning || e.Held == nil && !refusal.Is(err)) {
-		e.drive(en, j, release)
-	} else {
+	switch {
+	case run:
+		next.start(en, release)
+	case err != nil && (wasRunning || e.Held == nil && !refusal.Is(err)):
+		// The write may or may not have landed. A fresh driver does whatever the store then says.
+		e.newDriver(id).start(en, release)
+	default:
 		release()
 	}
 	return err
 }
 
-func (e *Engine) change(ctx context.Context, record *store.Record, j *job.Job, apply edit) (status *pb.Status, err error) {
-	err = e.command(record.ID(), j, func(wasRunning bool) (bool, error) {
+func (e *Engine) change(ctx context.Context, next *driver, apply edit) (status *pb.Status, err error) {
+	record := next.record
+	err = e.command(next, func(wasRunning bool) (bool, error) {
 		stored, err := record.Head(ctx)
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return false, err
@@ -76,12 +81,14 @@ func setRunning(status *pb.Status) {
 // Submit starts a job, or continues the one with the same id. If that is running toward another goal,
 // it goes on to meet both.
 func (e *Engine) Submit(ctx context.Context, j *job.Job) (*pb.Status, error) {
-	record := store.Open(e.backend, j.ID)
-	return e.change(ctx, record, j, func(head *pb.Head, wasRunning bool) (*pb.Head, error) {
+	next := e.newDriver(j.ID)
+	record := next.record
+	next.job = j
+	return e.change(ctx, next, func(head *pb.Head, wasRunning bool) (*pb.Head, error) {
 		if head == nil {
 			head = &pb.Head{
 				Status: &pb.Status{Id: j.ID, Estimator: j.EstimatorName(), Submitted: timestamppb.Now()},
-				Spec:   record.Pack(store.Encode(j.Spec), store.InlineBytes),
+				Spec:   record.Pack(store.Encoding(j.Spec), store.InlineBytes),
 			}
 			if j.Spec.Sweep != nil {
 				head.Checkpoint = e.borrow(ctx, j, record)
@@ -108,13 +115,15 @@ func (e *Engine) Submit(ctx context.Context, j *job.Job) (*pb.Status, error) {
 		if _, err := pursuit.Advance(ctx, 0); err != nil {
 			return nil, err
 		}
-		head.Checkpoint = pursuit.Checkpoint()
+		if head.Checkpoint = pursuit.Checkpoint(); len(head.Goals) == 1 {
+			next.begun = pursuit
+		}
 		return head, nil
 	})
 }
 
 func (e *Engine) control(ctx context.Context, id string, apply func(head *pb.Head) error) error {
-	_, err := e.change(ctx, store.Open(e.backend, id), nil, func(head *pb.Head, _ bool) (*pb.Head, error) {
+	_, err := e.change(ctx, e.newDriver(id), func(head *pb.Head, _ bool) (*pb.Head, error) {
 		if head == nil {
 			return nil, store.ErrNotFound
 		}
@@ -154,7 +163,7 @@ func (e *Engine) Control(ctx context.Context, id string, action pb.Action) error
 			return nil
 		})
 	case pb.Action_ACTION_DELETE: // even a record that is damaged
-		return e.command(id, nil, func(bool) (bool, error) { return false, e.backend.Delete(ctx, id) })
+		return e.command(e.newDriver(id), func(bool) (bool, error) { return false, e.backend.Delete(ctx, id) })
 	default:
 		return refusal.Field("action", "%v is not one that this build has", action)
 	}
@@ -174,7 +183,7 @@ func (e *Engine) Import(ctx context.Context, archive []byte) (*pb.Status, error)
 	if err != nil {
 		return nil, err
 	}
-	return e.change(ctx, record, nil, func(head *pb.Head, _ bool) (*pb.Head, error) {
+	return e.change(ctx, &driver{engine: e, record: record}, func(head *pb.Head, _ bool) (*pb.Head, error) {
 		theirs, err := storedBlocks(ctx, record, imported)
 		if err != nil {
 			return nil, refusal.New("%v", err)

@@ -8,6 +8,7 @@ import (
 	"github.com/mehler-mc/mehler/internal/job"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/store"
+	"github.com/mehler-mc/mehler/internal/wait"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -24,19 +25,23 @@ type driver struct {
 	record *store.Record
 	job    *job.Job // nil until it is loaded
 	head   *pb.Head
+	// begun is the pursuit of the first goal, if a submission has left it in memory.
+	begun *job.Pursuit
 
 	stop context.CancelFunc
 	wake chan struct{}
 	done chan struct{}
 }
 
-// drive starts a driver, which calls release when it ends.
-func (e *Engine) drive(en *entry, j *job.Job, release func()) {
+func (e *Engine) newDriver(id string) *driver {
+	return &driver{engine: e, record: store.Open(e.backend, id)}
+}
+
+// start runs the driver, which calls release when it ends.
+func (d *driver) start(en *entry, release func()) {
+	e := d.engine
 	ctx, stop := context.WithCancel(e.life)
-	d := &driver{
-		engine: e, entry: en, record: store.Open(e.backend, en.id), job: j,
-		stop: stop, wake: make(chan struct{}, 1), done: make(chan struct{}),
-	}
+	d.entry, d.stop, d.wake, d.done = en, stop, make(chan struct{}, 1), make(chan struct{})
 	e.event(func() {
 		if e.life.Err() != nil {
 			release()
@@ -82,7 +87,7 @@ func (d *driver) run(ctx context.Context) {
 			return
 		case errors.Is(err, store.ErrUnavailable):
 			log.Warn("cannot read the job's record yet", "error", err)
-			sleep(ctx, retryPause)
+			wait.For(ctx, retryPause)
 			continue
 		case d.head == nil:
 			return // it is gone or unreadable, as anyone who asks for it is told
@@ -140,7 +145,7 @@ func (d *driver) commit(ctx context.Context) error {
 	patient, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() {
-		sleep(patient, lastCommitTime)
+		wait.For(patient, lastCommitTime)
 		cancel()
 	})()
 	err := d.record.Commit(patient, d.head)
@@ -160,7 +165,7 @@ func (d *driver) insist(ctx context.Context, result *pb.Result) error {
 			return err
 		}
 		d.publish(result, unsaved(err))
-		if !sleep(ctx, retryPause) {
+		if !wait.For(ctx, retryPause) {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mehler-mc/mehler/internal/sched"
 	"github.com/mehler-mc/mehler/internal/store"
+	"github.com/mehler-mc/mehler/internal/wait"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -66,7 +67,7 @@ func New(backend store.Backend, options Options) *Engine {
 	}
 	e.life, e.end = context.WithCancel(context.Background())
 	go func() {
-		for e.sleep(time.Second) {
+		for wait.For(e.life, time.Second) {
 			e.event(e.sched.Tick)
 		}
 	}()
@@ -79,7 +80,7 @@ func (e *Engine) Adopt(ctx context.Context) error {
 	for _, status := range statuses {
 		if status.State == pb.State_STATE_RUNNING {
 			en := e.acquire(status.Id)
-			e.drive(en, nil, func() {})
+			e.newDriver(status.Id).start(en, func() {})
 			e.letGo(en)
 		}
 	}
@@ -95,17 +96,6 @@ func (e *Engine) Close() {
 			link.fail(ErrClosed)
 		}
 	})
-}
-
-func (e *Engine) sleep(d time.Duration) bool { return sleep(e.life, d) }
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }
 
 // event runs f under the lock, and then does what the scheduler asks.
@@ -172,9 +162,7 @@ type Stats struct {
 func (e *Engine) Stats() (stats Stats) {
 	e.event(func() {
 		stats = Stats{Counters: e.sched.Counters(), Workers: len(e.links), RefusedWorkers: len(e.refused), BacklogSeconds: e.sched.BacklogSeconds()}
-		for _, link := range e.links {
-			stats.Threads += int(link.info.Threads)
-		}
+		stats.Threads = e.sched.Threads()
 		for _, en := range e.entries {
 			if en.driver != nil {
 				stats.RunningJobs++

@@ -1,12 +1,16 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/mehler-mc/mehler/internal/jobtest"
 	"github.com/mehler-mc/mehler/internal/store"
@@ -66,5 +70,45 @@ func TestJobThatEndsAsItIsReadIsNotInterrupted(t *testing.T) {
 	defer reader.Close()
 	if statuses, err := reader.List(ctx); err != nil || statuses[0].State == pb.State_STATE_INTERRUPTED {
 		t.Error(statuses, err)
+	}
+}
+
+// runIn runs a job to its stop, and returns the result and the last stage of its record.
+func runIn(t *testing.T, files store.Files, text string) (result *pb.Result, stage *pb.StageRecord) {
+	t.Helper()
+	ctx, j, e := t.Context(), jobtest.Job(t, text), New(files, Options{Log: slog.New(slog.DiscardHandler)})
+	defer e.Close()
+	w := worker.New("only", 2, 1<<30)
+	go func() { _ = w.Serve(ctx, e.Join(w.Info)) }()
+	_, err := e.Submit(ctx, j)
+	jobtest.Must(t, err)
+	jobtest.Must(t, e.Watch(ctx, j.ID, j.Goal, func(r *pb.Result) error {
+		result = r
+		return nil
+	}))
+	record, checkpoint := store.Open(files, j.ID), &pb.Checkpoint{}
+	head, err := record.Head(ctx)
+	jobtest.Must(t, err)
+	jobtest.Must(t, record.Load(ctx, head.Checkpoint, checkpoint))
+	return result, checkpoint.Points[0].Stages[len(checkpoint.Points[0].Stages)-1]
+}
+
+func TestLadderInPartsAnswersEveryStop(t *testing.T) {
+	files, rhos := store.Files(t.TempDir()), ""
+	for i := range 500 {
+		rhos += fmt.Sprint(float64(i+1)/501, ", ")
+	}
+	text := "dim: 3\nset: {ball: {radius: 1}}\nnoise_stability: {rho: [" + rhos + "1]}\nstop: "
+	first, _ := runIn(t, files, text+"{samples: 1}")
+	var sealed *pb.Blob
+	for _, blocks := range []uint64{30, 3, 60, 20, 60} {
+		stop := fmt.Sprintf("{samples: %d}", blocks*first.Status.Samples)
+		got, stage := runIn(t, files, text+stop)
+		if want := jobtest.Run(t, text+stop); got.Digest != want.Digest || !proto.Equal(got.Points[0], want.Points[0]) {
+			t.Errorf("%s gives another result from the record", stop)
+		}
+		if sealed = cmp.Or(sealed, stage.Ladder[0]); len(stage.Ladder) < 2 || !proto.Equal(stage.Ladder[0], sealed) {
+			t.Errorf("after %s the ladder has %d parts, or its first has changed", stop, len(stage.Ladder))
+		}
 	}
 }

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/mehler-mc/mehler/internal/job"
 	"github.com/mehler-mc/mehler/internal/sched"
@@ -14,20 +17,22 @@ import (
 )
 
 const (
-	checkpointInterval = 2 * time.Second
-	// A checkpoint that is slow to write waits this many times as long for the next.
-	checkpointRest  = 10
-	publishInterval = 100 * time.Millisecond
-	// maxOpenPoints bounds the plans that one job keeps in memory.
-	maxOpenPoints = 64
+	checkpointInterval, publishInterval = 2 * time.Second, 100 * time.Millisecond
+	// A checkpoint or a result that is slow to make waits this many times as long for the next.
+	checkpointRest, publishRest = 10, 30
+	// maxStagedBytes of new plans and rungs bring the next checkpoint forward.
+	maxStagedBytes = 32 << 20
+	// These bound the plans that one job keeps in memory, though it may always have two.
+	maxOpenPoints, maxOpenBytes = 64, 64 << 20
 )
 
 // sampling is a driver's work toward one goal.
 type sampling struct {
 	*driver
-	pursuit   *job.Pursuit
-	nextPoint int
-	open      []*openStage
+	pursuit          *job.Pursuit
+	nextPoint        int
+	open             []*openStage
+	largestPlanBytes int
 
 	pace             pace
 	dirty            bool
@@ -42,19 +47,20 @@ type openStage struct {
 
 // sample runs blocks until the head's first goal is met. However it ends, the work so far is packed into the head,
 // and if the goal is not met it is committed too.
-func (d *driver) sample(ctx context.Context) (*pb.Result, error) {
-	pursuit, err := job.Pursue(ctx, d.job, d.head.Goals[0], d.record, d.head)
-	if err != nil {
-		return nil, err
+func (d *driver) sample(ctx context.Context) (result *pb.Result, err error) {
+	s := &sampling{driver: d, pursuit: d.begun}
+	if d.begun = nil; s.pursuit == nil {
+		if s.pursuit, err = job.Pursue(ctx, d.job, d.head.Goals[0], d.record, d.head); err != nil {
+			return nil, err
+		}
 	}
-	s := &sampling{driver: d, pursuit: pursuit}
 	err = s.loop(ctx)
 	for _, o := range s.open {
 		_, collectErr := s.collect(o)
-		err = cmp.Or(err, collectErr)
+		err = cmp.Or(err, collectErr, s.pursuit.Judge(o.stage))
 		s.close(o)
 	}
-	result := s.pack()
+	result = s.pack()
 	if err != nil && s.dirty && !errors.Is(err, store.ErrNotOwner) {
 		_ = d.commit(ctx)
 	}
@@ -69,7 +75,8 @@ func (s *sampling) loop(ctx context.Context) error {
 		if err := s.step(ctx); err != nil || len(s.open) == 0 {
 			return err
 		}
-		if now := time.Now(); s.dirty && now.After(checkpointAt) {
+		crowded := s.unsaved == "" && s.record.StagedBytes() > maxStagedBytes
+		if now := time.Now(); crowded || s.dirty && now.After(checkpointAt) {
 			s.pack()
 			err := s.commit(ctx)
 			if errors.Is(err, store.ErrNotOwner) {
@@ -84,7 +91,7 @@ func (s *sampling) loop(ctx context.Context) error {
 			result := s.pursuit.Result()
 			result.Status.SecondsLeft = s.pace.secondsLeft(now, result.Status)
 			s.publish(result, cmp.Or(s.unsaved, s.waiting))
-			publishAt = now.Add(max(publishInterval, checkpointRest*time.Since(now)))
+			publishAt = now.Add(max(publishInterval, publishRest*time.Since(now)))
 		}
 		select {
 		case <-ctx.Done():
@@ -98,34 +105,80 @@ func (s *sampling) loop(ctx context.Context) error {
 // step reads the new rungs, moves the horizons, and replaces the stages that have stopped.
 func (s *sampling) step(ctx context.Context) error {
 	s.waiting = ""
-	for _, o := range slices.Clone(s.open) {
+	var climbed []*job.Stage
+	for _, o := range s.open {
 		progress, err := s.collect(o)
 		if err != nil {
 			return err
 		}
-		s.waiting = cmp.Or(s.waiting, progress.Waiting)
-		s.engine.event(func() { s.engine.sched.SetHorizon(o.handle, o.stage.Horizon()) })
-		if !o.stage.Stopped() {
-			continue
+		if s.waiting = cmp.Or(s.waiting, progress.Waiting); len(progress.Rungs) > 0 {
+			climbed = append(climbed, o.stage)
+		}
+	}
+	if err := each(s.engine, climbed, s.pursuit.Judge); err != nil {
+		return err
+	}
+	due, err := s.closeStopped()
+	for err == nil {
+		for ; len(s.open)+len(due) < s.room() && s.nextPoint < s.pursuit.Points(); s.nextPoint++ {
+			due = append(due, s.nextPoint)
+		}
+		if len(due) == 0 {
+			break
+		}
+		due, err = nil, each(s.engine, due, func(point int) error { return s.advance(ctx, point) })
+	}
+	return err
+}
+
+// each visits items on as many cores as the workers have threads, so that planning and judging keep up with them.
+func each[T any](e *Engine, items []T, visit func(T) error) error {
+	if len(items) == 1 {
+		return visit(items[0])
+	}
+	var visits errgroup.Group
+	e.event(func() { visits.SetLimit(max(1, min(runtime.GOMAXPROCS(0), e.sched.Threads()))) })
+	errs := make([]error, len(items))
+	for i, item := range items {
+		visits.Go(func() error {
+			errs[i] = visit(item)
+			return nil
+		})
+	}
+	return cmp.Or(visits.Wait(), cmp.Or(errs...))
+}
+
+// room is how many points may be open. The first plan shows how large they are.
+func (s *sampling) room() int {
+	if s.largestPlanBytes == 0 {
+		return 1
+	}
+	return min(maxOpenPoints, max(2, maxOpenBytes/s.largestPlanBytes))
+}
+
+// closeStopped moves the horizons, and returns the points whose stages it has closed.
+func (s *sampling) closeStopped() (points []int, err error) {
+	s.engine.event(func() {
+		for _, o := range s.open {
+			s.engine.sched.SetHorizon(o.handle, o.stage.Horizon())
+		}
+	})
+	s.open = slices.DeleteFunc(s.open, func(o *openStage) bool {
+		if err != nil || !o.stage.Stopped() {
+			return false
 		}
 		// With the horizon at 0 no more blocks arrive, so this is the final word on the audits.
-		if progress, err = s.collect(o); err != nil {
-			return err
+		var progress sched.Progress
+		if progress, err = s.collect(o); err != nil || progress.Auditing {
+			return false
 		}
-		if !progress.Auditing {
-			s.close(o)
-			s.open = slices.DeleteFunc(s.open, func(other *openStage) bool { return other == o })
-			if err := s.advance(ctx, o.point); err != nil {
-				return err
-			}
-		}
-	}
-	for ; len(s.open) < maxOpenPoints && s.nextPoint < s.pursuit.Points(); s.nextPoint++ {
-		if err := s.advance(ctx, s.nextPoint); err != nil {
-			return err
-		}
-	}
-	return nil
+		// The few blocks that ran ahead of the last rung would be copied into every later checkpoint.
+		o.stage.Add(nil, nil, o.stage.Top().Blocks, progress.ActiveSeconds)
+		s.close(o)
+		points = append(points, o.point)
+		return true
+	})
+	return points, err
 }
 
 func (s *sampling) collect(o *openStage) (p sched.Progress, err error) {
@@ -143,10 +196,11 @@ func (s *sampling) collect(o *openStage) (p sched.Progress, err error) {
 	if p.Declined != "" && s.engine.Held != nil { // no other worker will come
 		return p, errors.New(p.Declined)
 	}
-	return p, s.pursuit.Judge(o.stage)
+	return p, nil
 }
 
-// advance gives the scheduler the stage that a point needs next, if any.
+// advance gives the scheduler the stage that a point needs next, if any. The engine's lock guards what it shares
+// with the calls for other points.
 func (s *sampling) advance(ctx context.Context, point int) error {
 	stage, err := s.pursuit.Advance(ctx, point)
 	if stage == nil || err != nil {
@@ -165,6 +219,7 @@ func (s *sampling) advance(ctx context.Context, point int) error {
 		e.sched.SetHorizon(handle, stage.Horizon())
 		s.waiting = cmp.Or(s.waiting, e.sched.Collect(handle).Waiting)
 		s.open = append(s.open, &openStage{point, stage, handle})
+		s.largestPlanBytes = max(s.largestPlanBytes, 1+len(stage.Plan.Detail))
 	})
 	return nil
 }
@@ -185,6 +240,6 @@ func (s *sampling) pack() *pb.Result {
 	setFigures(status, result.Status)
 	status.Suspect = status.Suspect || s.engine.anyRefused(s.pursuit.Workers())
 	s.head.Checkpoint = s.pursuit.Checkpoint()
-	s.head.Result = s.record.Pack(store.Encode(withoutStatus(result)), store.InlineBytes)
+	s.head.Result = s.record.Pack(store.Snapshot(withoutStatus(result)), store.InlineBytes)
 	return result
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mehler-mc/mehler/internal/sched"
 	"github.com/mehler-mc/mehler/internal/store"
+	"github.com/mehler-mc/mehler/internal/wait"
 	"github.com/mehler-mc/mehler/internal/worker"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -37,7 +38,7 @@ func (e *Engine) refuse(id sched.WorkerID) {
 	}
 	e.Log.Error("refused a worker that returned a wrong tally", "worker", e.refused[id].Name)
 	go func() {
-		for err := e.markSuspects(); err != nil && e.sleep(time.Second); err = e.markSuspects() {
+		for err := e.markSuspects(); err != nil && wait.For(e.life, time.Second); err = e.markSuspects() {
 			e.Log.Warn("could not mark the refused worker's jobs yet", "error", err)
 		}
 	}()
@@ -57,10 +58,10 @@ func (e *Engine) anyRefused(workers []uint64) (found bool) {
 func (e *Engine) markSuspects() error {
 	statuses, err := e.List(e.life)
 	for _, status := range statuses {
-		record := store.Open(e.backend, status.Id)
-		_, changeErr := e.change(e.life, record, nil, func(head *pb.Head, _ bool) (*pb.Head, error) {
+		next := e.newDriver(status.Id)
+		_, changeErr := e.change(e.life, next, func(head *pb.Head, _ bool) (*pb.Head, error) {
 			checkpoint := &pb.Checkpoint{}
-			if err := record.Load(e.life, head.GetCheckpoint(), checkpoint); err != nil {
+			if err := next.record.Load(e.life, head.GetCheckpoint(), checkpoint); err != nil {
 				return nil, err
 			}
 			if e.anyRefused(checkpoint.Workers) {

@@ -33,7 +33,7 @@ func withStatus(result *pb.Result, status *pb.Status) *pb.Result {
 
 // withoutStatus is a shallow copy.
 func withoutStatus(r *pb.Result) *pb.Result {
-	return &pb.Result{Digest: r.Digest, DigestDependsOn: r.DigestDependsOn, Points: r.Points, Slopes: r.Slopes, Confidence: r.Confidence}
+	return &pb.Result{Digest: r.Digest, DigestDependsOn: r.DigestDependsOn, Points: r.Points, Slopes: r.Slopes, Confidence: r.Confidence, StopEstimates: r.StopEstimates}
 }
 
 // abandoned tells whether a head says that its job is running, though no process is.

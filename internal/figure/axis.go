@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/plot"
 
+	"github.com/mehler-mc/mehler/internal/numeric"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/report"
 )
@@ -30,7 +31,7 @@ const margin = 0.05
 func newAxis(label string, log bool, values []float64) axis {
 	a := axis{label: label, log: log, low: math.Inf(1), high: math.Inf(-1)}
 	for _, x := range values {
-		if x = a.stretch(x); finite(x) {
+		if x = a.stretch(x); numeric.Finite(x) {
 			a.low, a.high = min(a.low, x), max(a.high, x)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/mehler-mc/mehler/internal/job"
+	"github.com/mehler-mc/mehler/internal/numeric"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/report"
 )
@@ -35,7 +36,7 @@ func Convergence(ctx context.Context, d report.Document, archive []byte, o Optio
 	}
 	var samples, errs []float64
 	for i, trace := range traces {
-		traces[i].Steps = slices.DeleteFunc(trace.Steps, func(s job.Step) bool { return !(s.StdError > 0 && finite(s.StdError)) })
+		traces[i].Steps = slices.DeleteFunc(trace.Steps, func(s job.Step) bool { return !(s.StdError > 0 && numeric.Finite(s.StdError)) })
 		// One unit has no variance, so its error is the whole range, which would squash the rest.
 		if steps := traces[i].Steps; len(steps) > 2 && steps[0].StdError > 20*steps[1].StdError {
 			traces[i].Steps = steps[1:]

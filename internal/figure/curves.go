@@ -14,6 +14,7 @@ import (
 
 	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/job"
+	"github.com/mehler-mc/mehler/internal/numeric"
 	"github.com/mehler-mc/mehler/internal/report"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -143,7 +144,7 @@ func (t *table) slopeOf(s *series, x *field) *report.Estimate {
 			own := s.rows[0].At.Get(c.Name)
 			return own != nil && estimate.Text(own) != estimate.Text(c)
 		}
-		if !slices.ContainsFunc(slope.At, differs) && finite(float64(slope.Value)) {
+		if !slices.ContainsFunc(slope.At, differs) && numeric.Finite(float64(slope.Value)) {
 			return &t.slopes[i]
 		}
 	}

@@ -4,7 +4,6 @@ package figure
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -142,7 +141,8 @@ func Names(d report.Document) (names []string) {
 	}
 	merit := func(name string) (merit int) {
 		for _, has := range []bool{
-			name == estimate.Difference, binned[name] && len(d.Points) == 0, counts[name] > 1, fitted[name], slices.Contains(targets, name),
+			slices.Contains(d.StopEstimates, name), name == estimate.Difference, binned[name] && len(d.Points) == 0,
+			counts[name] > 1, fitted[name], slices.Contains(targets, name),
 		} {
 			if merit *= 2; has {
 				merit++
@@ -163,5 +163,3 @@ func traitsOf(estimator string) (traits method.Traits) {
 	}
 	return traits
 }
-
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

@@ -7,6 +7,8 @@ import (
 	"gonum.org/v1/plot/palette/moreland"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/mehler-mc/mehler/internal/numeric"
 )
 
 const (
@@ -55,7 +57,7 @@ func (f *Figure) heatMap(t *table, o Options) error {
 		}
 		reach = max(reach, far)
 	}
-	if unit := ""; reach > 0 && finite(reach) {
+	if unit := ""; reach > 0 && numeric.Finite(reach) {
 		if log {
 			unit = "%"
 		}

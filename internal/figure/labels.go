@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/numeric"
 	"github.com/mehler-mc/mehler/internal/report"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -80,7 +81,7 @@ func minus(number string) string { return strings.ReplaceAll(number, "-", "−")
 
 func withError(e report.Estimate) string {
 	value, stdError := float64(e.Value), float64(e.StdError)
-	if !(stdError > 0 && finite(stdError)) {
+	if !(stdError > 0 && numeric.Finite(stdError)) {
 		return minus(report.Rounded(value, 0))
 	}
 	return minus(report.Rounded(value, stdError) + " ± " + report.Rounded(stdError, stdError))
@@ -89,7 +90,7 @@ func withError(e report.Estimate) string {
 // brief has at most three digits, and none beyond the error's first. A value within that digit of 0 is 0.
 func brief(e report.Estimate) string {
 	value, stdError := float64(e.Value), float64(e.StdError)
-	if !finite(stdError) {
+	if !numeric.Finite(stdError) {
 		stdError = 0
 	}
 	text := report.Rounded(value, max(10*stdError, math.Abs(value)/10))

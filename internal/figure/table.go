@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/numeric"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/report"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -44,7 +45,7 @@ func newTable(d report.Document, name string) *table {
 	}
 	var names []string
 	for _, e := range d.Estimates {
-		if e.Name != name || !finite(float64(e.Value)) {
+		if e.Name != name || !numeric.Finite(float64(e.Value)) {
 			continue
 		}
 		t.rows = append(t.rows, e)
@@ -77,7 +78,7 @@ func (t *table) newField(name string, swept bool) *field {
 		c := f.of(row)
 		if _, seen := f.place[estimate.Text(c)]; !seen {
 			_, isNumber := c.Value.(*pb.Coordinate_Number)
-			f.place[estimate.Text(c)], f.values, f.numeric = len(f.values), append(f.values, c), f.numeric && isNumber && finite(c.GetNumber())
+			f.place[estimate.Text(c)], f.values, f.numeric = len(f.values), append(f.values, c), f.numeric && isNumber && numeric.Finite(c.GetNumber())
 		}
 	}
 	if f.numeric {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/plot/plotter"
 
 	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/numeric"
 	"github.com/mehler-mc/mehler/internal/report"
 )
 
@@ -42,7 +43,7 @@ func values(rows []report.Estimate) (values []float64) {
 
 // upper is the top of an interval. JSON has null for one with no top.
 func upper(e report.Estimate) float64 {
-	if high := float64(e.High); finite(high) {
+	if high := float64(e.High); numeric.Finite(high) {
 		return high
 	}
 	return math.Inf(1)

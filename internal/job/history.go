@@ -54,7 +54,7 @@ func History(ctx context.Context, archive []byte, name string, most int) (traces
 		stage, err := p.lastStage(ctx, pt)
 		if stage != nil {
 			err = method.Guard(func() error {
-				found, err := stage.traces(pt.At, name, most)
+				found, err := stage.traces(ctx, pt.At, name, most)
 				traces = append(traces, found...)
 				return err
 			})
@@ -72,9 +72,6 @@ func (p *Pursuit) lastStage(ctx context.Context, pt *point) (*Stage, error) {
 		if err := p.openStage(ctx, pt); err != nil {
 			return nil, err
 		}
-		if err := p.Judge(pt.stage); err != nil {
-			return nil, err
-		}
 		if !pt.stage.Plan.Preliminary {
 			return pt.stage, nil
 		}
@@ -87,7 +84,8 @@ func (p *Pursuit) lastStage(ctx context.Context, pt *point) (*Stage, error) {
 }
 
 // traces covers the rungs that the stop rule has read. An estimate may be absent from the early ones.
-func (s *Stage) traces(point []*pb.Coordinate, name string, most int) ([]Trace, error) {
+func (s *Stage) traces(ctx context.Context, point []*pb.Coordinate, name string, most int) ([]Trace, error) {
+	s.report()
 	var traces []Trace
 	for _, e := range s.findings.Estimates {
 		if e.Name == name {
@@ -95,20 +93,29 @@ func (s *Stage) traces(point []*pb.Coordinate, name string, most int) ([]Trace, 
 		}
 	}
 	traces = Spread(traces, most)
-	for _, rung := range s.ladder.Rungs[:s.judged] {
-		findings, err := s.reporter(rung.Tally)
-		if err != nil {
+	for _, blob := range s.Record.Ladder {
+		part := &pb.Ladder{}
+		if err := s.pursuit.record.Load(ctx, blob, part); err != nil {
 			return nil, err
 		}
-		for _, e := range findings.Estimates {
-			for i, trace := range traces {
-				if e.Name == name && slices.EqualFunc(e.At, trace.At[len(point):], sameValue) {
-					traces[i].Steps = append(traces[i].Steps, Step{rung.Blocks * s.Plan.SamplesPerBlock, e.Value, e.StdError()})
+		for _, rung := range part.Rungs {
+			if rung.Blocks > s.read.GetBlocks() {
+				return traces, s.err
+			}
+			findings, err := s.reporter(rung.Tally)
+			if err != nil {
+				return nil, err
+			}
+			for _, e := range findings.Estimates {
+				for i, trace := range traces {
+					if e.Name == name && slices.EqualFunc(e.At, trace.At[len(point):], sameValue) {
+						traces[i].Steps = append(traces[i].Steps, Step{rung.Blocks * s.Plan.SamplesPerBlock, e.Value, e.StdError()})
+					}
 				}
 			}
 		}
 	}
-	return traces, nil
+	return traces, s.err
 }
 
 func sameValue(a, b *pb.Coordinate) bool {

@@ -8,8 +8,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/mehler-mc/mehler/internal/arrays"
 	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators"
@@ -114,7 +112,7 @@ func (j *Job) check(point *Point) error {
 	if err := method.Guard(func() error { return estimator.Normalize(point.Spec) }); err != nil {
 		return err
 	}
-	point.Key = hash(estimator.ID, point.Spec)
+	point.Key = joinHashes(store.Encoding(estimator.ID).Hash(), store.Encoding(point.Spec).Hash())
 	return nil
 }
 
@@ -139,12 +137,10 @@ func (j *Job) Submission() *pb.JobSpec {
 	return spec
 }
 
-// hash covers the messages one by one, so that no two lists of them collide.
-func hash(messages ...proto.Message) []byte {
-	outer := sha256.New()
-	for _, m := range messages {
-		inner := sha256.Sum256(store.Encode(m))
-		outer.Write(inner[:])
+func joinHashes(hashes ...store.Hash) []byte {
+	joined := sha256.New()
+	for _, hash := range hashes {
+		joined.Write(hash[:])
 	}
-	return outer.Sum(nil)
+	return joined.Sum(nil)
 }

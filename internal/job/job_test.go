@@ -3,6 +3,8 @@ package job_test
 import (
 	"fmt"
 	"math"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,6 +12,7 @@ import (
 
 	"github.com/mehler-mc/mehler/internal/job"
 	"github.com/mehler-mc/mehler/internal/jobtest"
+	"github.com/mehler-mc/mehler/internal/ladder"
 	"github.com/mehler-mc/mehler/internal/refusal"
 )
 
@@ -68,6 +71,30 @@ func TestRefusals(t *testing.T) {
 		"sweep: {dim: " + many + ", seed: " + many + "}":      "more than 10000 points",
 	} {
 		jobtest.Refuses(t, halfspace+more, want)
+	}
+}
+
+func TestSweepOfLargeArraysIsRefusedBeforeItIsCopied(t *testing.T) {
+	spec := jobtest.Job(t, halfspace+"sweep: {seed: [1, 2]}").Submission()
+	spec.Set.GetHalfspace().Normal = make([]float64, 1<<16)
+	spec.Sweep.Axes[0].Settings = slices.Repeat(spec.Sweep.Axes[0].Settings, 513)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := job.New(spec)
+	if runtime.ReadMemStats(&after); !refusal.Is(err) || !strings.Contains(err.Error(), "512 MiB") || after.TotalAlloc-before.TotalAlloc > 50<<20 {
+		t.Errorf("%v, after %d bytes", err, after.TotalAlloc-before.TotalAlloc)
+	}
+}
+
+func TestPrecisionStopsAtTheFirstRungThatMeetsIt(t *testing.T) {
+	const target = 3e-4
+	stopped := jobtest.Run(t, halfspace+fmt.Sprintf("stop: {std_error: %v}", target))
+	perBlock := jobtest.Run(t, halfspace+"stop: {samples: 1}").Status.Samples
+	for blocks := uint64(1); blocks*perBlock <= stopped.Status.Samples; blocks = ladder.Above(blocks) {
+		r := jobtest.Run(t, halfspace+fmt.Sprintf("stop: {samples: %d}", blocks*perBlock))
+		if met := r.Estimate("stability").StdError <= target; met != (r.Digest == stopped.Digest) {
+			t.Errorf("at %d blocks of %d the error is %v", blocks, stopped.Status.Samples/perBlock, r.Estimate("stability").StdError)
+		}
 	}
 }
 

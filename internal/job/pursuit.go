@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/external"
@@ -17,10 +15,10 @@ import (
 )
 
 // Pursuit follows a job's points toward one goal, starting from whatever work the record holds.
+// Different points may be advanced and judged at the same time.
 type Pursuit struct {
 	job        *Job
 	goal       *pb.Goal
-	level      estimate.Level
 	record     *store.Record
 	checkpoint *pb.Checkpoint
 	points     []*point
@@ -33,14 +31,14 @@ type point struct {
 	stage   *Stage // nil until it is needed, and again once the point is done
 
 	// These cover the stages that have stopped.
-	finalRungs    []proto.Message
+	finalRungs    []store.Hash
 	activeSeconds float64
 	result        *pb.PointResult
 }
 
 // Pursue starts from the checkpoint that a head names, if any.
 func Pursue(ctx context.Context, j *Job, goal *pb.Goal, record *store.Record, head *pb.Head) (*Pursuit, error) {
-	p := &Pursuit{job: j, goal: goal, level: estimate.Level{Confidence: goal.Confidence}, record: record, checkpoint: &pb.Checkpoint{}}
+	p := &Pursuit{job: j, goal: goal, record: record, checkpoint: &pb.Checkpoint{}}
 	if err := record.Load(ctx, head.GetCheckpoint(), p.checkpoint); err != nil {
 		return nil, err
 	}
@@ -88,9 +86,7 @@ func (p *Pursuit) Advance(ctx context.Context, index int) (*Stage, error) {
 }
 
 // Judge applies the stop rule to a stage's new rungs.
-func (p *Pursuit) Judge(stage *Stage) error {
-	return method.Guard(func() error { return stage.judge(p.goal, len(p.points)) })
-}
+func (p *Pursuit) Judge(stage *Stage) error { return stage.judge() }
 
 // Answer returns the result if the stored rungs already meet the goal, and otherwise nil.
 func (p *Pursuit) Answer(ctx context.Context) (*pb.Result, error) {
@@ -112,38 +108,37 @@ const minInlineBytes = 1 << 10
 func (p *Pursuit) inlineBytes() int { return max(minInlineBytes, store.InlineBytes/len(p.points)) }
 
 func (p *Pursuit) openStage(ctx context.Context, pt *point) (err error) {
-	stage, index := &Stage{Plan: &pb.Plan{}, ladder: &pb.Ladder{}}, len(pt.earlier)
-	var encoded []byte
+	stage, index := &Stage{Plan: &pb.Plan{}, pursuit: p, part: &pb.Ladder{}}, len(pt.earlier)
 	if index < len(pt.record.Stages) {
 		stage.Record = pt.record.Stages[index]
-		if encoded, err = p.record.Bytes(ctx, stage.Record.Plan); err == nil {
-			err = errors.Join(proto.Unmarshal(encoded, stage.Plan), p.record.Load(ctx, stage.Record.Ladder, stage.ladder))
-		}
+		err = p.record.Load(ctx, stage.Record.Plan, stage.Plan)
 	} else if stage.Plan, err = p.job.Plan(ctx, pt.Point, pt.earlier); err == nil {
-		encoded = store.Encode(stage.Plan)
-		stage.Record = &pb.StageRecord{Plan: p.record.Pack(encoded, p.inlineBytes())}
+		stage.Record = &pb.StageRecord{Plan: p.record.Pack(store.Encoding(stage.Plan), p.inlineBytes())}
 		pt.record.Stages = append(pt.record.Stages, stage.Record)
 	}
 	if err != nil {
 		return err
 	}
-	stage.PlanSHA256, stage.packed = store.HashOf(stage.Record.Plan), len(stage.ladder.Rungs)
-	return method.Guard(func() (err error) {
+	stage.PlanSHA256 = store.HashOf(stage.Record.Plan)
+	err = method.Guard(func() (err error) {
 		if err = checkReachable(stage.Plan, p.goal); err == nil && !stage.Plan.Preliminary {
 			stage.reporter, err = p.job.Estimator.Reporter(pt.Spec, pt.earlier, stage.Plan)
 		}
-		if err == nil {
-			pt.stage = stage
-		}
 		return err
 	})
+	if err == nil {
+		err = stage.load(ctx)
+	}
+	if err == nil {
+		pt.stage = stage
+	}
+	return err
 }
 
 func (p *Pursuit) closeStage(pt *point) {
-	stage := pt.stage
-	final := stage.rung(stage.judged)
-	p.packLadder(stage)
-	pt.finalRungs = append(pt.finalRungs, &pb.Rung{Blocks: final.Blocks, Tally: final.Tally})
+	stage, final := pt.stage, pt.stage.read
+	stage.pack()
+	pt.finalRungs = append(pt.finalRungs, store.Encoding(&pb.Rung{Blocks: final.Blocks, Tally: final.Tally}).Hash())
 	pt.activeSeconds += final.ActiveSeconds
 	if stage.Plan.Preliminary {
 		pt.earlier = append(pt.earlier, method.Stage{Plan: stage.Plan, Tally: final.Tally})
@@ -151,12 +146,6 @@ func (p *Pursuit) closeStage(pt *point) {
 		pt.result, pt.earlier = p.pointResult(pt), nil
 	}
 	pt.stage = nil
-}
-
-func (p *Pursuit) packLadder(stage *Stage) {
-	if rungs := len(stage.ladder.Rungs); rungs != stage.packed {
-		stage.Record.Ladder, stage.packed = p.record.Pack(store.Encode(stage.ladder), p.inlineBytes()), rungs
-	}
 }
 
 // AddWorker notes that a worker's tallies are in the record.
@@ -173,26 +162,27 @@ func (p *Pursuit) Workers() []uint64 { return p.checkpoint.Workers }
 func (p *Pursuit) Checkpoint() *pb.Blob {
 	for _, pt := range p.points {
 		if pt.stage != nil {
-			p.packLadder(pt.stage)
+			pt.stage.pack()
 		}
 	}
-	return p.record.Pack(store.Encode(p.checkpoint), 2*store.InlineBytes)
+	return p.record.Pack(store.Snapshot(p.checkpoint), 2*store.InlineBytes)
 }
 
 func (p *Pursuit) pointResult(pt *point) *pb.PointResult {
-	stage, stop := pt.stage, p.goal.Stop
+	stage, stop, level := pt.stage, p.goal.Stop, &estimate.Level{Confidence: p.goal.Confidence}
+	stage.report()
 	result := &pb.PointResult{At: pt.At, StoppedBy: stage.verdict.StoppedBy, Notes: slices.Concat(stage.findings.Notes, stage.verdict.Notes), Facts: stage.findings.Facts}
 	if !stage.Plan.Preliminary {
-		result.Samples = stage.rung(stage.judged).GetBlocks() * stage.Plan.SamplesPerBlock
+		result.Samples = stage.read.GetBlocks() * stage.Plan.SamplesPerBlock
 	}
 	for _, e := range stage.findings.Estimates {
-		shown := e.Proto(&p.level)
+		shown := e.Proto(level)
 		switch {
 		case !slices.Contains(stop.Estimates, e.Name):
 		case stop.SignResolved:
-			stage.signs.show(e, shown, stage.rung(stage.judged).GetBlocks() >= stage.Plan.TrustedBlocks)
+			stage.signs.show(e, shown, stage.read.GetBlocks() >= stage.Plan.TrustedBlocks)
 		case p.goal.Replicable != nil && e.StdError() > 0 && result.StoppedBy == "std_error":
-			roundToGrid(shown, p.goal, &p.level)
+			roundToGrid(shown, p.goal, level)
 		}
 		result.Estimates = append(result.Estimates, shown)
 	}
@@ -209,10 +199,13 @@ func (p *Pursuit) pointResult(pt *point) *pb.PointResult {
 func (p *Pursuit) Result() *pb.Result {
 	status, done := &pb.Status{}, true
 	result := &pb.Result{Status: status, Confidence: p.goal.Confidence}
+	if named := p.goal.Stop.Estimates; !slices.Equal(named, slices.Sorted(slices.Values(p.job.Estimator.Traits().Targets))) {
+		result.StopEstimates = named
+	}
 	for _, program := range p.job.Programs {
 		result.DigestDependsOn = append(result.DigestDependsOn, external.Describe(program))
 	}
-	var finalRungs []proto.Message
+	var finalRungs []store.Hash
 	for _, pt := range p.points {
 		report, progress := pt.result, 1.0
 		if report == nil {
@@ -230,7 +223,7 @@ func (p *Pursuit) Result() *pb.Result {
 	}
 	status.Progress /= float64(len(p.points))
 	if done {
-		result.Digest = hex.EncodeToString(hash(finalRungs...)[:16])
+		result.Digest = hex.EncodeToString(joinHashes(finalRungs...)[:16])
 		result.Slopes = p.slopes()
 	}
 	return result

@@ -4,9 +4,11 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/external"
 	"github.com/mehler-mc/mehler/internal/ladder"
@@ -14,8 +16,12 @@ import (
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-// maxLead bounds how far workers run ahead of the rungs, while the forecast rests on few blocks.
-const maxLead = 64
+const (
+	// maxLead bounds how far workers run ahead of the rungs, while the forecast rests on few blocks.
+	maxLead = 64
+	// A part of a ladder that passes ladderPartBytes is never written again, and leaves memory.
+	ladderPartBytes = 256 << 10
+)
 
 // Stage is a planned stage and its work so far.
 type Stage struct {
@@ -24,14 +30,20 @@ type Stage struct {
 	// Record is its part of the checkpoint.
 	Record *pb.StageRecord
 
-	ladder   *pb.Ladder
-	packed   int // the rungs that Record.Ladder holds
-	reporter method.Reporter
+	pursuit  *Pursuit
+	reporter method.Reporter // nil for a preliminary stage
 
-	judged   int // the rungs that the stop rule has read
+	// Only the last part of the ladder is in memory. The record has its first packed rungs, and the stop rule has
+	// read its first judged ones.
+	part           *pb.Ladder
+	packed, judged int
+	// These are the highest rungs that are complete, that the stop rule has read, and that the findings are of.
+	top, read, reported *pb.Rung
+
 	findings method.Findings
 	signs    signRule
 	verdict  Verdict
+	err      error
 }
 
 // Plan works out the stage of a point that follows the earlier ones. It gives up, leaving the work to end by itself,
@@ -64,50 +76,94 @@ func (j *Job) Plan(ctx context.Context, point Point, earlier []method.Stage) (*p
 }
 
 // Top is the highest complete rung, or nil.
-func (s *Stage) Top() *pb.Rung { return s.rung(len(s.ladder.Rungs)) }
-
-func (s *Stage) rung(count int) *pb.Rung {
-	if count == 0 {
-		return nil
-	}
-	return s.ladder.Rungs[count-1]
-}
+func (s *Stage) Top() *pb.Rung { return s.top }
 
 // Add takes the rungs that follow Top, and the state beyond them.
 func (s *Stage) Add(rungs []*pb.Rung, open []*pb.OpenRung, blocks uint64, activeSeconds float64) {
-	s.ladder.Rungs = append(s.ladder.Rungs, rungs...)
+	if s.part.Rungs = append(s.part.Rungs, rungs...); len(rungs) > 0 {
+		s.top = rungs[len(rungs)-1]
+	}
 	s.Record.Open, s.Record.Blocks, s.Record.ActiveSeconds = open, blocks, activeSeconds
 }
 
-// judge reads the new rungs in order, up to the first that meets the stop rule.
-func (s *Stage) judge(goal *pb.Goal, points int) (err error) {
-	if s.judged == 0 {
-		s.apply(goal, points, nil)
-	}
-	for !s.Stopped() && s.judged < len(s.ladder.Rungs) {
-		rung := s.ladder.Rungs[s.judged]
-		if !s.Plan.Preliminary {
-			if s.findings, err = s.reporter(rung.Tally); err != nil {
-				return err
-			}
+// load reads the stored rungs, up to the first that meets the stop rule.
+func (s *Stage) load(ctx context.Context) error {
+	s.apply(nil)
+	for _, blob := range s.Record.Ladder {
+		if err := s.pursuit.record.Load(ctx, blob, s.part); err != nil {
+			return err
 		}
-		s.apply(goal, points, rung)
-		s.judged++
+		if s.packed, s.judged = len(s.part.Rungs), 0; s.packed > 0 {
+			s.top = s.part.Rungs[s.packed-1]
+		}
+		if err := s.judge(); err != nil || s.Stopped() {
+			return err
+		}
 	}
 	return nil
 }
 
-func (s *Stage) apply(goal *pb.Goal, points int, rung *pb.Rung) {
-	if s.verdict = Judge(goal.Stop, s.Plan, rung, s.findings.Estimates); !goal.Stop.SignResolved {
+// pack puts the new rungs into the record.
+func (s *Stage) pack() {
+	if s.packed == len(s.part.Rungs) {
 		return
 	}
-	targets := targetsOf(goal.Stop, s.findings.Estimates)
-	if s.signs = newSignRule(goal.Confidence, points*len(targets)); s.Plan.FixedBlocks > 0 {
+	if s.packed > 0 {
+		s.Record.Ladder = s.Record.Ladder[:len(s.Record.Ladder)-1]
+	}
+	s.Record.Ladder = append(s.Record.Ladder, s.pursuit.record.Pack(store.Snapshot(s.part), s.pursuit.inlineBytes()))
+	s.packed = len(s.part.Rungs)
+}
+
+// judge reads the new rungs in order, up to the first that meets the stop rule. Many estimates take longer to work
+// out than the blocks between low rungs do, so it does without them where they cannot end the stage.
+func (s *Stage) judge() error {
+	stop := s.pursuit.goal.Stop
+	aimsAtEstimates := s.Plan.FixedBlocks == 0 && (precise(stop) || stop.SignResolved)
+	for ; s.err == nil && !s.Stopped() && s.judged < len(s.part.Rungs); s.judged++ {
+		s.read = s.part.Rungs[s.judged]
+		if aimsAtEstimates && s.read.Blocks >= s.Plan.TrustedBlocks {
+			s.report()
+		} else if s.apply(nil); s.Stopped() {
+			s.report()
+		}
+	}
+	if !s.Stopped() && proto.Size(s.part) > ladderPartBytes {
+		s.pack()
+		s.part, s.packed, s.judged = &pb.Ladder{}, 0, 0
+	}
+	return s.err
+}
+
+// report brings the findings up to the highest rung that was read. An error fails the next judgement.
+func (s *Stage) report() {
+	if s.reported == s.read || s.err != nil {
 		return
 	}
-	stoppedBy, forecast := s.signs.judge(targets, float64(rung.GetBlocks()))
+	if !s.Plan.Preliminary {
+		s.err = method.Guard(func() (err error) {
+			s.findings, err = s.reporter(s.read.Tally)
+			return err
+		})
+	}
+	if s.reported = s.read; s.err == nil {
+		s.apply(s.findings.Estimates)
+	}
+}
+
+// apply puts the stop rule to the highest rung that was read.
+func (s *Stage) apply(estimates []estimate.Estimate) {
+	goal, blocks := s.pursuit.goal, s.read.GetBlocks()
+	if s.verdict = Judge(goal.Stop, s.Plan, s.read, estimates); !goal.Stop.SignResolved {
+		return
+	}
+	targets := slices.Collect(targetsOf(goal.Stop, estimates))
+	if s.signs = newSignRule(goal.Confidence, s.pursuit.Points()*len(targets)); s.Plan.FixedBlocks > 0 {
+		return
+	}
+	stoppedBy, forecast := s.signs.judge(targets, float64(blocks))
 	s.verdict.Forecast = min(s.verdict.Forecast, max(forecast, float64(s.Plan.TrustedBlocks)))
-	if stoppedBy != "" && rung.GetBlocks() >= max(1, s.Plan.TrustedBlocks) {
+	if stoppedBy != "" && blocks >= max(1, s.Plan.TrustedBlocks) {
 		s.verdict.StoppedBy = stoppedBy
 	}
 }
@@ -132,6 +188,7 @@ func (s *Stage) Forecast() float64 {
 	if s.Plan.FixedBlocks > 0 {
 		return float64(s.Plan.FixedBlocks)
 	}
+	s.report()
 	return float64(ladder.AtLeast(max(s.Top().GetBlocks()+1, uint64(s.verdict.Forecast))))
 }
 

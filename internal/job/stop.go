@@ -2,6 +2,7 @@ package job
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
@@ -41,7 +42,7 @@ func Judge(stop *pb.Stop, plan *pb.Plan, rung *pb.Rung, estimates []estimate.Est
 	trusted := rung.GetBlocks() >= plan.TrustedBlocks
 	if stop.StdError != nil {
 		met, forecast := trusted, float64(plan.TrustedBlocks)
-		for _, e := range targets {
+		for e := range targets {
 			met, forecast = met && e.StdError() <= *stop.StdError, max(forecast, blocksFor(e, *stop.StdError, blocks))
 		}
 		rule("std_error", met, forecast)
@@ -65,8 +66,14 @@ func Judge(stop *pb.Stop, plan *pb.Plan, rung *pb.Rung, estimates []estimate.Est
 	return verdict
 }
 
-func targetsOf(stop *pb.Stop, estimates []estimate.Estimate) []estimate.Estimate {
-	return slices.DeleteFunc(slices.Clone(estimates), func(e estimate.Estimate) bool { return !slices.Contains(stop.Estimates, e.Name) })
+func targetsOf(stop *pb.Stop, estimates []estimate.Estimate) iter.Seq[estimate.Estimate] {
+	return func(yield func(estimate.Estimate) bool) {
+		for _, e := range estimates {
+			if slices.Contains(stop.Estimates, e.Name) && !yield(e) {
+				return
+			}
+		}
+	}
 }
 
 func blocksFor(e estimate.Estimate, target, blocks float64) float64 {
@@ -76,9 +83,9 @@ func blocksFor(e estimate.Estimate, target, blocks float64) float64 {
 	return blocks * (e.Sampling / target) * (e.Sampling / target)
 }
 
-func judgeRelative(targets []estimate.Estimate, relative, blocks float64) (met bool, forecast float64, notes []string) {
+func judgeRelative(targets iter.Seq[estimate.Estimate], relative, blocks float64) (met bool, forecast float64, notes []string) {
 	met = true
-	for _, e := range targets {
+	for e := range targets {
 		if e.Scaled != nil {
 			e = e.Scaled.Named(e.Name, e.At...)
 		}

@@ -32,7 +32,14 @@ func expand(spec *pb.JobSpec) ([]Point, error) {
 	if err != nil {
 		return nil, err
 	}
-	points, bytes := make([]Point, count), 0
+	bytes := count * proto.Size(spec)
+	for _, axis := range sweep.Axes {
+		bytes += count / len(axis.Settings) * proto.Size(axis)
+	}
+	if bytes > maxSweptBytes {
+		return nil, refusal.Field("sweep", "%d copies of the job's arrays exceed %d MiB; split the sweep", count, maxSweptBytes>>20)
+	}
+	points := make([]Point, count)
 	for i := range points {
 		p := &points[i]
 		p.Spec, p.settings = proto.CloneOf(spec), make([]int, len(sweep.Axes))
@@ -46,9 +53,6 @@ func expand(spec *pb.JobSpec) ([]Point, error) {
 					return nil, refusal.Field("sweep."+a.GetAt().GetName(), "%v", err)
 				}
 			}
-		}
-		if bytes += proto.Size(p.Spec); bytes > maxSweptBytes {
-			return nil, refusal.Field("sweep", "%d copies of the job's arrays exceed %d MiB; split the sweep", count, maxSweptBytes>>20)
 		}
 	}
 	return points, nil

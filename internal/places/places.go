@@ -77,11 +77,7 @@ func List(ctx context.Context, places []Place) (all []Found, err error) {
 }
 
 // Find returns the one job that has a name, or else whose id begins so, once for each place that holds it.
-func Find(ctx context.Context, places []Place, word string) ([]Found, error) {
-	all, err := List(ctx, places)
-	if err != nil {
-		return nil, err
-	}
+func Find(all []Found, word string) ([]Found, error) {
 	matching := func(matches func(*pb.Status) bool) []Found {
 		return slices.DeleteFunc(slices.Clone(all), func(f Found) bool { return word == "" || !matches(f.Status) })
 	}

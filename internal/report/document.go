@@ -1,14 +1,13 @@
 package report
 
 import (
-	"bytes"
 	"encoding/json"
-	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/mehler-mc/mehler/internal/job"
+	"github.com/mehler-mc/mehler/internal/numeric"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -32,6 +31,7 @@ type Document struct {
 	Digest          string   `json:"digest"`
 	DigestDependsOn []string `json:"digest_depends_on,omitempty"`
 	Confidence      float64  `json:"confidence"`
+	StopEstimates   []string `json:"stop_estimates,omitempty"`
 	Outcome
 	Estimates []Estimate `json:"estimates"`
 	Points    []Point    `json:"points,omitempty"`
@@ -69,7 +69,7 @@ type Number float64
 
 // MarshalJSON implements json.Marshaler.
 func (x Number) MarshalJSON() ([]byte, error) {
-	if !(math.Abs(float64(x)) <= math.MaxFloat64) {
+	if !numeric.Finite(float64(x)) {
 		return []byte("null"), nil
 	}
 	return json.Marshal(float64(x))
@@ -113,16 +113,19 @@ func oneOrList[T any](values []T, list bool) ([]byte, error) {
 }
 
 func object[T interface{ GetName() string }](members []T, encode func(T) ([]byte, error)) ([]byte, error) {
-	parts := make([][]byte, len(members))
+	data := append(make([]byte, 0, 64), '{')
 	for i, member := range members {
 		name, _ := json.Marshal(member.GetName())
 		value, err := encode(member)
 		if err != nil {
 			return nil, err
 		}
-		parts[i] = slices.Concat(name, []byte(":"), value)
+		if i > 0 {
+			data = append(data, ',')
+		}
+		data = append(append(append(data, name...), ':'), value...)
 	}
-	return slices.Concat([]byte("{"), bytes.Join(parts, []byte(",")), []byte("}")), nil
+	return append(data, '}'), nil
 }
 
 // NewJob converts a status.
@@ -135,10 +138,13 @@ func NewJob(s *pb.Status) Job {
 
 // NewDocument converts a result.
 func NewDocument(r *pb.Result) Document {
-	d := Document{Job: NewJob(r.Status), Digest: r.Digest, DigestDependsOn: r.DigestDependsOn, Confidence: r.Confidence, Estimates: []Estimate{}, Slopes: convert(nil, r.Slopes)}
+	d := Document{
+		Job: NewJob(r.Status), Digest: r.Digest, DigestDependsOn: r.DigestDependsOn, Confidence: r.Confidence, StopEstimates: r.StopEstimates,
+		Estimates: []Estimate{}, Slopes: appendEstimates(nil, nil, r.Slopes),
+	}
 	var rules []string
 	for _, p := range r.Points {
-		d.Estimates = append(d.Estimates, convert(p.At, p.Estimates)...)
+		d.Estimates = appendEstimates(d.Estimates, p.At, p.Estimates)
 		outcome := Outcome{p.StoppedBy, p.Facts, p.Notes}
 		if len(p.At) == 0 {
 			d.Outcome = outcome
@@ -155,7 +161,8 @@ func NewDocument(r *pb.Result) Document {
 	return d
 }
 
-func convert(point []*pb.Coordinate, estimates []*pb.Estimate) (converted []Estimate) {
+func appendEstimates(converted []Estimate, point []*pb.Coordinate, estimates []*pb.Estimate) []Estimate {
+	converted = slices.Grow(converted, len(estimates))
 	for _, e := range estimates {
 		converted = append(converted, Estimate{
 			Name: e.Name, At: slices.Concat(point, e.At), Value: Number(e.Value), StdError: Number(e.StdError),

@@ -69,8 +69,3 @@ func Workers(w io.Writer, format Format, statuses []*pb.WorkerStatus) error {
 	}
 	return WriteRows(w, format, rows)
 }
-
-// SecondsLeft forecasts a running job's remaining time from its pace so far.
-func SecondsLeft(s *pb.Status) (seconds float64, known bool) {
-	return s.GetSecondsLeft(), s.SecondsLeft != nil
-}

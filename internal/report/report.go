@@ -2,18 +2,20 @@
 package report
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/mehler-mc/mehler/internal/job"
 )
@@ -33,8 +35,11 @@ var Formats = []Format{Table, JSON, CSV}
 
 // OneLine makes text safe for a terminal: line ends become spaces, and control characters are spelt out.
 func OneLine(text string) string {
+	if text = strings.TrimSpace(text); !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return text
+	}
 	var line strings.Builder
-	for _, r := range strings.TrimSpace(text) {
+	for _, r := range text {
 		switch {
 		case unicode.IsSpace(r):
 			line.WriteByte(' ')
@@ -47,18 +52,31 @@ func OneLine(text string) string {
 	return line.String()
 }
 
-// WriteJSON writes one indented document. It escapes the control characters that JSON allows and terminals obey.
+// WriteJSON writes one indented document.
 func WriteJSON[T any](w io.Writer, document T) error {
-	data, err := json.MarshalIndent(document, "", "  ")
-	if err == nil {
-		_, err = fmt.Fprintf(w, "%s\n", obeyed.ReplaceAllFunc(data, func(char []byte) []byte {
-			return fmt.Appendf(nil, `\u%04x`, bytes.Runes(char)[0])
-		}))
-	}
-	return err
+	encoder := json.NewEncoder(escaper{w})
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(document)
 }
 
-var obeyed = regexp.MustCompile(`[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
+// escaper spells out the control characters that JSON allows and terminals obey. It is given whole documents.
+type escaper struct{ io.Writer }
+
+func (e escaper) Write(data []byte) (int, error) {
+	var escaped []byte
+	for rest := data; ; {
+		at := bytes.IndexFunc(rest, func(r rune) bool { return r > '~' && job.Unprintable(r) })
+		if at < 0 {
+			if escaped != nil {
+				rest = append(escaped, rest...)
+			}
+			_, err := e.Writer.Write(rest)
+			return len(data), err
+		}
+		r, size := utf8.DecodeRune(rest[at:])
+		escaped, rest = fmt.Appendf(escaped, `%s\u%04x`, rest[:at], r), rest[at+size:]
+	}
+}
 
 // WriteRows writes a header and rows, aligned or as CSV. A table leaves out the columns that are blank throughout.
 func WriteRows(w io.Writer, format Format, rows [][]string) error {
@@ -73,36 +91,37 @@ func WriteRows(w io.Writer, format Format, rows [][]string) error {
 	var text strings.Builder
 	aligned := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, row := range withoutBlanks(rows) {
-		for _, cell := range row {
-			fmt.Fprint(aligned, OneLine(cell), "\t")
+		for i, cell := range row {
+			row[i] = OneLine(cell)
 		}
-		fmt.Fprintln(aligned)
+		fmt.Fprint(aligned, strings.Join(row, "\t"), "\t\n")
 	}
-	err := aligned.Flush()
+	err, out := aligned.Flush(), bufio.NewWriter(w)
 	for line := range strings.Lines(text.String()) {
-		if err == nil {
-			_, err = fmt.Fprintln(w, strings.TrimRight(line, " \n"))
-		}
+		fmt.Fprintln(out, strings.TrimRight(line, " \n"))
 	}
-	return err
+	return errors.Join(err, out.Flush())
 }
 
+// withoutBlanks removes columns in place.
 func withoutBlanks(rows [][]string) [][]string {
-	kept := make([][]string, len(rows))
-	for i := range rows[0] {
-		if len(rows) == 1 || slices.ContainsFunc(rows[1:], func(row []string) bool { return row[i] != "" }) {
+	for i := len(rows[0]) - 1; i >= 0 && len(rows) > 1; i-- {
+		if !slices.ContainsFunc(rows[1:], func(row []string) bool { return row[i] != "" }) {
 			for j, row := range rows {
-				kept[j] = append(kept[j], row[i])
+				rows[j] = slices.Delete(row, i, i+1)
 			}
 		}
 	}
-	return kept
+	return rows
 }
 
 // inert keeps a spreadsheet from taking text for a formula, and a terminal from taking it for a command.
 func inert(cell string) string {
 	cell = OneLine(cell)
-	if _, err := strconv.ParseFloat(cell, 64); err != nil && strings.IndexAny(cell, "=+-@") == 0 {
+	if strings.IndexAny(cell, "=+-@") != 0 {
+		return cell
+	}
+	if _, err := strconv.ParseFloat(cell, 64); err != nil {
 		return "'" + cell
 	}
 	return cell

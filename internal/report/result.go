@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -28,18 +29,17 @@ func Result(w io.Writer, format Format, result *pb.Result) error {
 		return WriteRows(w, CSV, estimateRows(slices.Concat(d.Estimates, d.Slopes), func(x, _ float64) string { return full(x) }))
 	default:
 	}
-	var text strings.Builder
+	out := bufio.NewWriter(w)
 	for _, estimates := range [][]Estimate{d.Estimates, d.Slopes} {
 		if len(estimates) > 0 {
-			_ = WriteRows(&text, Table, TableOf(estimates))
-			text.WriteString("\n")
+			_ = WriteRows(out, Table, TableOf(estimates)) // Flush gives any error
+			fmt.Fprintln(out)
 		}
 	}
 	for _, line := range Lines(d) {
-		text.WriteString(OneLine(line) + "\n")
+		fmt.Fprintln(out, OneLine(line))
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
+	return out.Flush()
 }
 
 // TableOf gives a header and rounded rows.

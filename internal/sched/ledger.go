@@ -18,6 +18,7 @@ type ledger struct {
 	top      *pb.Rung             // the highest complete rung, or nil
 	open     map[uint64]*pb.Tally // by the rung that each counts toward
 	sample   *pb.Tally            // any tally of the stage, for its shape
+	copied   []*pb.OpenRung       // the last snapshot, until the next merge
 }
 
 func newLedger(limit uint64, top *pb.Rung, open []*pb.OpenRung) *ledger {
@@ -49,6 +50,7 @@ func (l *ledger) merge(s span, t *pb.Tally) (merged bool) {
 	rung := l.rungAbove(s.start)
 	l.open[rung], l.sample = mustMerge(l.open[rung], t), t
 	l.finished.add(s)
+	l.copied = nil
 	return true
 }
 
@@ -71,7 +73,9 @@ func (l *ledger) climb(activeSeconds float64) (rungs []*pb.Rung) {
 
 // snapshot copies the work beyond the highest complete rung.
 func (l *ledger) snapshot() []*pb.OpenRung {
-	var open []*pb.OpenRung
+	if l.copied != nil || len(l.open) == 0 {
+		return l.copied
+	}
 	start := l.top.GetBlocks()
 	for _, rung := range slices.Sorted(maps.Keys(l.open)) {
 		o := &pb.OpenRung{Tally: proto.CloneOf(l.open[rung])}
@@ -79,9 +83,9 @@ func (l *ledger) snapshot() []*pb.OpenRung {
 		for _, s := range l.finished[first:end] {
 			o.Finished = append(o.Finished, span{max(s.start, start), min(s.end, rung)}.proto())
 		}
-		open, start = append(open, o), rung
+		l.copied, start = append(l.copied, o), rung
 	}
-	return open
+	return l.copied
 }
 
 func mustMerge(dst, src *pb.Tally) *pb.Tally {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/mehler-mc/mehler/internal/ladder"
@@ -140,9 +139,9 @@ func checkCounts(j *simJob, state *pb.StageRecord, l *pb.Ladder) {
 func (o *owner) checkpoint(job int) {
 	o.collect(job)
 	j, s := o.jobs[job], o.stages[job]
-	s.state.Ladder = s.record.Pack(store.Encode(s.ladder), 200)
+	s.state.Ladder = []*pb.Blob{s.record.Pack(store.Snapshot(s.ladder), 200)}
 	checkpoint := &pb.Checkpoint{Points: []*pb.PointRecord{{Stages: []*pb.StageRecord{s.state}}}}
-	head := &pb.Head{Status: &pb.Status{}, Spec: &pb.Blob{}, Goals: []*pb.Goal{{}}, Checkpoint: s.record.Pack(store.Encode(checkpoint), 100)}
+	head := &pb.Head{Status: &pb.Status{}, Spec: &pb.Blob{}, Goals: []*pb.Goal{{}}, Checkpoint: s.record.Pack(store.Snapshot(checkpoint), 100)}
 	if s.record.Commit(context.Background(), head) == nil {
 		j.acknowledged = max(j.acknowledged, s.state.Blocks)
 		j.done = j.done || top(s.ladder).GetBlocks() >= j.target
@@ -192,7 +191,7 @@ func (e *simEtcd) load(j *simJob) (*pb.StageRecord, *pb.Ladder) {
 		err = nil
 	} else if err = record.Load(ctx, head.GetCheckpoint(), checkpoint); err == nil {
 		state = checkpoint.Points[0].Stages[0]
-		err = record.Load(ctx, state.Ladder, l)
+		err = record.Load(ctx, state.Ladder[0], l)
 	}
 	require(err == nil, "the record is unreadable: %v", err)
 	require(state.Blocks >= j.acknowledged, "the record has %d blocks, and %d were acknowledged", state.Blocks, j.acknowledged)
@@ -249,9 +248,11 @@ func (b simBackend) Blobs(_ context.Context, id string) (map[store.Hash]bool, er
 	return whole, nil
 }
 
-func (b simBackend) PutBlobs(_ context.Context, id string, blobs map[store.Hash][]byte) error {
+func (b simBackend) PutBlobs(_ context.Context, id string, blobs map[store.Hash]store.Content) error {
 	return b.write(func() error {
-		maps.Copy(b.record(id).blobs, blobs)
+		for hash, content := range blobs {
+			b.record(id).blobs[hash] = content.Bytes()
+		}
 		return nil
 	})
 }

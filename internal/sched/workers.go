@@ -57,6 +57,9 @@ func (s *Scheduler) Leave(id WorkerID) {
 	s.feedAll()
 }
 
+// Threads counts those of the connected workers.
+func (s *Scheduler) Threads() int { return int(s.threads) }
+
 // Workers describes the connected workers.
 func (s *Scheduler) Workers() []*pb.WorkerStatus {
 	statuses := make([]*pb.WorkerStatus, len(s.workers))

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/mehler-mc/mehler/internal/refusal"
@@ -34,19 +35,22 @@ func (r *Record) Export(ctx context.Context) ([]byte, error) {
 	err := r.Read(ctx, func(head *pb.Head) error {
 		archive = &pb.Archive{Head: head}
 		blobs, err := r.references(ctx, head)
-		for i := 0; i < len(blobs) && err == nil; i++ {
+		for i, size := 0, proto.Size(archive)+sha256.Size; i < len(blobs) && err == nil; i++ {
 			var data []byte
 			data, err = r.Bytes(ctx, blobs[i])
 			archive.Blobs = append(archive.Blobs, data)
+			if size += 1 + protowire.SizeBytes(len(data)); size > MaxArchiveBytes {
+				return refusal.New("the record is larger than %d MiB, which is the most that can be exported", MaxArchiveBytes>>20)
+			}
 		}
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	data := Encode(archive)
+	data, err := proto.MarshalOptions{}.MarshalAppend(make([]byte, 0, proto.Size(archive)+sha256.Size), archive)
 	sum := sha256.Sum256(data)
-	return append(data, sum[:]...), nil
+	return append(data, sum[:]...), err
 }
 
 // OpenArchive decodes an export. Committing the head to the returned record stores it.
@@ -63,7 +67,7 @@ func OpenArchive(backend Backend, data []byte) (*Record, *pb.Head, error) {
 	}
 	r := Open(backend, archive.Head.Status.Id)
 	for _, blob := range archive.Blobs {
-		r.Pack(blob, -1)
+		r.Pack(Whole(blob), -1)
 	}
 	return r, archive.Head, nil
 }

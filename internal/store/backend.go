@@ -38,7 +38,7 @@ type Backend interface {
 	Hold(id string) (release func(), err error)
 	// Blobs maps each of a job's blobs to whether it was written whole.
 	Blobs(ctx context.Context, id string) (map[Hash]bool, error)
-	PutBlobs(ctx context.Context, id string, blobs map[Hash][]byte) error
+	PutBlobs(ctx context.Context, id string, blobs map[Hash]Content) error
 	// Swap replaces the head if it is at the expected revision, and only then drops at most MaxDrops blobs.
 	Swap(ctx context.Context, id string, expected Revision, head []byte, drop []Hash) (Revision, error)
 	// Delete removes the head and every blob.

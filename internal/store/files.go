@@ -118,11 +118,11 @@ func (f Files) Blobs(_ context.Context, id string) (map[Hash]bool, error) {
 }
 
 // PutBlobs implements Backend. Writing many at once lets the file system share their syncs.
-func (f Files) PutBlobs(_ context.Context, id string, blobs map[Hash][]byte) error {
+func (f Files) PutBlobs(_ context.Context, id string, blobs map[Hash]Content) error {
 	var writes errgroup.Group
 	writes.SetLimit(32)
-	for hash, data := range blobs {
-		writes.Go(func() error { return atomicfile.Replace(f.path(id, hex.EncodeToString(hash[:])), data) })
+	for hash, content := range blobs {
+		writes.Go(func() error { return atomicfile.ReplaceInParts(f.path(id, hex.EncodeToString(hash[:])), content.Parts) })
 	}
 	return writes.Wait()
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"google.golang.org/protobuf/proto"
 
@@ -21,11 +22,14 @@ const Format = 1
 // InlineBytes is the most that one field of a head holds in place.
 const InlineBytes = 32 << 10
 
-// Record reads and changes one job's record. It is not safe for concurrent use.
+// Record reads and changes one job's record. Only Pack, Bytes and Load may run at the same time.
 type Record struct {
 	backend Backend
 	id      string
-	staged  map[Hash][]byte
+
+	staging     sync.Mutex
+	staged      map[Hash]Content
+	stagedBytes int
 
 	// These two describe the backend only while known is true. A write of unknown outcome clears it.
 	known    bool
@@ -35,7 +39,7 @@ type Record struct {
 
 // Open returns a handle on a job's record, which need not exist.
 func Open(backend Backend, id string) *Record {
-	return &Record{backend: backend, id: id, staged: map[Hash][]byte{}}
+	return &Record{backend: backend, id: id, staged: map[Hash]Content{}}
 }
 
 // ID is the job's id.
@@ -69,24 +73,21 @@ func (r *Record) Head(ctx context.Context) (*pb.Head, error) {
 	return DecodeHead(data)
 }
 
-// Encode gives equal messages equal bytes.
-func Encode(m proto.Message) []byte {
-	data, err := proto.MarshalOptions{Deterministic: true}.Marshal(m)
-	if err != nil {
-		panic("store: " + err.Error())
+// Pack returns a reference to some content. Beyond inlineBytes it is written apart, by the next Commit.
+func (r *Record) Pack(content Content, inlineBytes int) *pb.Blob {
+	if content.Size <= inlineBytes {
+		return &pb.Blob{Content: &pb.Blob_Inline{Inline: content.Bytes()}}
 	}
-	return data
-}
-
-// Pack returns a reference to some bytes. Beyond inlineBytes they are written apart, by the next Commit.
-func (r *Record) Pack(data []byte, inlineBytes int) *pb.Blob {
-	if len(data) <= inlineBytes {
-		return &pb.Blob{Content: &pb.Blob_Inline{Inline: data}}
-	}
-	hash := Hash(sha256.Sum256(data))
-	r.staged[hash] = data
+	hash := content.Hash()
+	r.staging.Lock()
+	defer r.staging.Unlock()
+	r.staged[hash] = content
+	r.stagedBytes += content.Size
 	return &pb.Blob{Content: &pb.Blob_Sha256{Sha256: hash[:]}}
 }
+
+// StagedBytes is how much has been packed since the last commit.
+func (r *Record) StagedBytes() int { return r.stagedBytes }
 
 // HashOf is the SHA-256 of what a reference stands for.
 func HashOf(blob *pb.Blob) Hash {
@@ -107,8 +108,11 @@ func (r *Record) Bytes(ctx context.Context, blob *pb.Blob) ([]byte, error) {
 	if !apart {
 		return blob.GetInline(), nil
 	}
-	if data, ok := r.staged[hash]; ok {
-		return data, nil
+	r.staging.Lock()
+	content, staged := r.staged[hash]
+	r.staging.Unlock()
+	if staged {
+		return content.Bytes(), nil
 	}
 	data, err := r.backend.Blob(ctx, r.id, hash)
 	if err != nil {
@@ -132,13 +136,13 @@ func (r *Record) Load(ctx context.Context, blob *pb.Blob, into proto.Message) er
 // Borrow stages the blobs that a point of another record needs.
 func (r *Record) Borrow(ctx context.Context, lender *Record, point *pb.PointRecord) error {
 	for _, stage := range point.Stages {
-		for _, blob := range []*pb.Blob{stage.Plan, stage.Ladder} {
+		for _, blob := range append([]*pb.Blob{stage.Plan}, stage.Ladder...) {
 			data, err := lender.Bytes(ctx, blob)
 			if err != nil {
 				return err
 			}
 			if hash, apart := hashOf(blob); apart {
-				r.staged[hash] = data
+				r.staged[hash] = Whole(data)
 			}
 		}
 	}
@@ -152,7 +156,7 @@ func (r *Record) references(ctx context.Context, head *pb.Head) ([]*pb.Blob, err
 	blobs := []*pb.Blob{head.Spec, head.Checkpoint, head.Result}
 	for _, point := range checkpoint.Points {
 		for _, stage := range point.Stages {
-			blobs = append(blobs, stage.Plan, stage.Ladder)
+			blobs = append(append(blobs, stage.Plan), stage.Ladder...)
 		}
 	}
 	return slices.DeleteFunc(blobs, func(b *pb.Blob) bool { return b.GetSha256() == nil }), err
@@ -171,12 +175,13 @@ func (r *Record) Commit(ctx context.Context, head *pb.Head) error {
 		hash, _ := hashOf(blob)
 		needed[hash] = true
 	}
-	maps.DeleteFunc(r.staged, func(hash Hash, _ []byte) bool { return !needed[hash] })
+	maps.DeleteFunc(r.staged, func(hash Hash, _ Content) bool { return !needed[hash] })
 
 	// This process holds the job, so a conflict can only be one of its own earlier writes, landing late.
 	for range 3 {
 		if err = r.write(ctx, head, needed); err == nil {
 			clear(r.staged)
+			r.stagedBytes = 0
 			return nil
 		}
 		if r.known = false; !errors.Is(err, ErrConflict) {
@@ -197,7 +202,7 @@ func (r *Record) write(ctx context.Context, head *pb.Head, needed map[Hash]bool)
 		}
 		r.known = true
 	}
-	fresh := map[Hash][]byte{}
+	fresh := map[Hash]Content{}
 	for hash := range needed {
 		if data, staged := r.staged[hash]; staged && !r.stored[hash] {
 			fresh[hash] = data
@@ -209,7 +214,8 @@ func (r *Record) write(ctx context.Context, head *pb.Head, needed map[Hash]bool)
 		return err
 	}
 	maps.Copy(r.stored, needed)
-	drop := slices.DeleteFunc(sorted(r.stored), func(hash Hash) bool { return needed[hash] })
+	drop := slices.DeleteFunc(slices.Collect(maps.Keys(r.stored)), func(hash Hash) bool { return needed[hash] })
+	slices.SortFunc(drop, func(a, b Hash) int { return bytes.Compare(a[:], b[:]) }) // so that a simulation repeats
 	drop = drop[:min(len(drop), MaxDrops)]
 	if r.revision, err = r.backend.Swap(ctx, r.id, r.revision, Encode(head), drop); err != nil {
 		return err
@@ -218,8 +224,4 @@ func (r *Record) write(ctx context.Context, head *pb.Head, needed map[Hash]bool)
 		delete(r.stored, hash)
 	}
 	return nil
-}
-
-func sorted(hashes map[Hash]bool) []Hash {
-	return slices.SortedFunc(maps.Keys(hashes), func(a, b Hash) int { return bytes.Compare(a[:], b[:]) })
 }

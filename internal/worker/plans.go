@@ -82,8 +82,8 @@ func RunOnce(plan *pb.Plan, start, end uint64) (*pb.Tally, error) {
 // Prove tallies a plan's first block, as a worker must on joining.
 func Prove(plan *pb.Plan) (*pb.Tally, error) { return RunOnce(plan, 0, 1) }
 
-// idleBytes is how much the plans that no task needs may keep, besides the latest.
-const idleBytes = 32 << 20
+// These bound the plans that no task needs, apart from the latest.
+const idleBytes, idlePlans = 32 << 20, 32
 
 // cachedPlan is guarded by the session's lock.
 type cachedPlan struct {
@@ -131,7 +131,7 @@ func (c *planCache) makeRoom(bytes uint64) bool {
 			}
 		}
 		fits := used+bytes <= c.limit
-		if len(unneeded) == 0 || fits && (len(unneeded) == 1 || idle <= idleBytes) {
+		if len(unneeded) == 0 || fits && (len(unneeded) == 1 || idle <= idleBytes && len(unneeded) <= idlePlans) {
 			return fits
 		}
 		c.drop(unneeded[0])

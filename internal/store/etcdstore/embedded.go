@@ -16,6 +16,8 @@ import (
 	"go.etcd.io/etcd/server/v3/etcdserver/api/v3client"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
+
+	"github.com/mehler-mc/mehler/internal/wait"
 )
 
 const tidyInterval = 5 * time.Second
@@ -84,12 +86,7 @@ func (e *Embedded) revokeLeases(ctx context.Context) error {
 
 func (e *Embedded) keepTidy(ctx context.Context, log *slog.Logger) {
 	defer close(e.tidied)
-	for ticks := time.Tick(tidyInterval); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticks:
-		}
+	for wait.For(ctx, tidyInterval) {
 		if err := e.tidy(ctx); err != nil && ctx.Err() == nil {
 			log.Warn("could not compact etcd", "error", err)
 		}

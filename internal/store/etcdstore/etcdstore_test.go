@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -42,12 +43,12 @@ func elect(t *testing.T, client *clientv3.Client) (*Candidate, *Store) {
 	return candidate, s
 }
 
-func randomBlobs(sizes ...int) map[store.Hash][]byte {
-	blobs, source := map[store.Hash][]byte{}, rand.NewChaCha8([32]byte{})
+func randomBlobs(sizes ...int) map[store.Hash]store.Content {
+	blobs, source := map[store.Hash]store.Content{}, rand.NewChaCha8([32]byte{})
 	for _, size := range sizes {
 		data := make([]byte, size)
 		_, _ = source.Read(data)
-		blobs[sha256.Sum256(data)] = data
+		blobs[sha256.Sum256(data)] = store.Content{Size: size, Parts: slices.Chunk(data, 300_001)}
 	}
 	return blobs
 }
@@ -89,8 +90,8 @@ func TestBlobsOfAnySize(t *testing.T) {
 	listed, err := s.Blobs(ctx, id)
 	must(t, err)
 	for hash, want := range blobs {
-		if got, err := s.Blob(ctx, id, hash); err != nil || !bytes.Equal(got, want) || !listed[hash] {
-			t.Fatalf("a blob of %d bytes came back with %d: %v", len(want), len(got), err)
+		if got, err := s.Blob(ctx, id, hash); err != nil || !bytes.Equal(got, want.Bytes()) || !listed[hash] {
+			t.Fatalf("a blob of %d bytes came back with %d: %v", want.Size, len(got), err)
 		}
 	}
 	must(t, s.DropOrphans(ctx))

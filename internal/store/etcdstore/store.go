@@ -12,6 +12,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -156,25 +157,47 @@ func (s *Store) Blobs(ctx context.Context, id string) (map[store.Hash]bool, erro
 }
 
 // PutBlobs implements store.Backend. Small blobs share a transaction.
-func (s *Store) PutBlobs(ctx context.Context, id string, blobs map[store.Hash][]byte) (err error) {
+func (s *Store) PutBlobs(ctx context.Context, id string, blobs map[store.Hash]store.Content) (err error) {
 	var batch []clientv3.Op
 	size := 0
-	for hash, data := range blobs {
-		for start := max(0, len(data)-1) / partBytes * partBytes; start >= 0; start -= partBytes {
-			part := data[start:min(start+partBytes, len(data))]
+	for hash, content := range blobs {
+		for index, part := range firstLast(content) {
 			if size+len(part) > partBytes || len(batch) == maxOperations {
 				if _, err := s.write(ctx, batch); err != nil {
 					return err
 				}
 				batch, size = nil, 0
 			}
-			batch, size = append(batch, clientv3.OpPut(fmt.Sprintf("%s%04d", s.blobKey(id, hash), start/partBytes), string(part))), size+len(part)
+			batch, size = append(batch, clientv3.OpPut(fmt.Sprintf("%s%04d", s.blobKey(id, hash), index), part)), size+len(part)
 		}
 	}
 	if len(batch) > 0 {
 		_, err = s.write(ctx, batch)
 	}
 	return err
+}
+
+// firstLast cuts content into numbered parts, and yields part 0 after the others.
+func firstLast(content store.Content) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		first, part, done := "", make([]byte, 0, min(content.Size, partBytes)), 0
+		for data := range content.Parts {
+			for len(data) > 0 {
+				taken := copy(part[len(part):cap(part)], data)
+				part, data, done = part[:len(part)+taken], data[taken:], done+taken
+				if len(part) < partBytes && done < content.Size {
+					continue
+				}
+				if index := (done - 1) / partBytes; index == 0 {
+					first = string(part)
+				} else if !yield(index, string(part)) {
+					return
+				}
+				part = part[:0]
+			}
+		}
+		yield(0, first)
+	}
 }
 
 // Swap implements store.Backend.

@@ -302,8 +302,8 @@ type StageRecord struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A Plan.
 	Plan *Blob `protobuf:"bytes,1,opt,name=plan,proto3" json:"plan,omitempty"`
-	// A Ladder.
-	Ladder *Blob `protobuf:"bytes,2,opt,name=ladder,proto3" json:"ladder,omitempty"`
+	// The complete rungs, in parts that are each a Ladder. Only the last part is ever replaced.
+	Ladder []*Blob `protobuf:"bytes,2,rep,name=ladder,proto3" json:"ladder,omitempty"`
 	// The work done beyond the ladder.
 	Open          []*OpenRung `protobuf:"bytes,3,rep,name=open,proto3" json:"open,omitempty"`
 	ActiveSeconds float64     `protobuf:"fixed64,4,opt,name=active_seconds,json=activeSeconds,proto3" json:"active_seconds,omitempty"`
@@ -350,7 +350,7 @@ func (x *StageRecord) GetPlan() *Blob {
 	return nil
 }
 
-func (x *StageRecord) GetLadder() *Blob {
+func (x *StageRecord) GetLadder() []*Blob {
 	if x != nil {
 		return x.Ladder
 	}
@@ -378,7 +378,7 @@ func (x *StageRecord) GetBlocks() uint64 {
 	return 0
 }
 
-// A stage's complete rungs, lowest first.
+// Consecutive rungs, lowest first.
 type Ladder struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Rungs         []*Rung                `protobuf:"bytes,1,rep,name=rungs,proto3" json:"rungs,omitempty"`
@@ -618,7 +618,7 @@ const file_mehler_v1_record_proto_rawDesc = "" +
 	"\x06stages\x18\x02 \x03(\v2\x16.mehler.v1.StageRecordR\x06stages\"\xc3\x01\n" +
 	"\vStageRecord\x12#\n" +
 	"\x04plan\x18\x01 \x01(\v2\x0f.mehler.v1.BlobR\x04plan\x12'\n" +
-	"\x06ladder\x18\x02 \x01(\v2\x0f.mehler.v1.BlobR\x06ladder\x12'\n" +
+	"\x06ladder\x18\x02 \x03(\v2\x0f.mehler.v1.BlobR\x06ladder\x12'\n" +
 	"\x04open\x18\x03 \x03(\v2\x13.mehler.v1.OpenRungR\x04open\x12%\n" +
 	"\x0eactive_seconds\x18\x04 \x01(\x01R\ractiveSeconds\x12\x16\n" +
 	"\x06blocks\x18\x05 \x01(\x04R\x06blocks\"/\n" +

@@ -304,8 +304,10 @@ type Result struct {
 	Confidence float64 `protobuf:"fixed64,5,opt,name=confidence,proto3" json:"confidence,omitempty"`
 	// The commands of the user's programs. The digest repeats only if they do.
 	DigestDependsOn []string `protobuf:"bytes,6,rep,name=digest_depends_on,json=digestDependsOn,proto3" json:"digest_depends_on,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The estimates that the job's stop names, unless they are the estimator's usual targets.
+	StopEstimates []string `protobuf:"bytes,7,rep,name=stop_estimates,json=stopEstimates,proto3" json:"stop_estimates,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Result) Reset() {
@@ -376,6 +378,13 @@ func (x *Result) GetConfidence() float64 {
 func (x *Result) GetDigestDependsOn() []string {
 	if x != nil {
 		return x.DigestDependsOn
+	}
+	return nil
+}
+
+func (x *Result) GetStopEstimates() []string {
+	if x != nil {
+		return x.StopEstimates
 	}
 	return nil
 }
@@ -748,7 +757,7 @@ const file_mehler_v1_result_proto_rawDesc = "" +
 	"\asuspect\x18\v \x01(\bR\asuspect\x12\x1a\n" +
 	"\bpriority\x18\f \x01(\x01R\bpriority\x12&\n" +
 	"\fseconds_left\x18\r \x01(\x01H\x00R\vsecondsLeft\x88\x01\x01B\x0f\n" +
-	"\r_seconds_left\"\xf4\x01\n" +
+	"\r_seconds_left\"\x9b\x02\n" +
 	"\x06Result\x12)\n" +
 	"\x06status\x18\x01 \x01(\v2\x11.mehler.v1.StatusR\x06status\x12\x16\n" +
 	"\x06digest\x18\x02 \x01(\tR\x06digest\x12.\n" +
@@ -757,7 +766,8 @@ const file_mehler_v1_result_proto_rawDesc = "" +
 	"\n" +
 	"confidence\x18\x05 \x01(\x01R\n" +
 	"confidence\x12*\n" +
-	"\x11digest_depends_on\x18\x06 \x03(\tR\x0fdigestDependsOn\"\xdd\x01\n" +
+	"\x11digest_depends_on\x18\x06 \x03(\tR\x0fdigestDependsOn\x12%\n" +
+	"\x0estop_estimates\x18\a \x03(\tR\rstopEstimates\"\xdd\x01\n" +
 	"\vPointResult\x12\x18\n" +
 	"\asamples\x18\x01 \x01(\x04R\asamples\x12\x1d\n" +
 	"\n" +
