@@ -14,6 +14,7 @@ type tileKernels struct {
 	clipLines    func(low, high, rows, lower, upper []float32)
 	hadamard     func(rows []float32, factors *[SumColumns]float32)
 	unite        func(dst, a, b []uint32, flip uint32)
+	dotTile      func(vectors [dotRows + dotColumns][]float64, depth int) [dotRows * dotColumns]float64
 }
 
 var portableTiles = tileKernels{
@@ -27,6 +28,7 @@ var portableTiles = tileKernels{
 	clipLines:    clipLinesGo,
 	unite:        uniteGo,
 	hadamard:     hadamardGo,
+	dotTile:      dotTileGo,
 }
 
 var activeTiles = portableTiles

@@ -15,6 +15,7 @@ func init() {
 			clipLines:    clipLinesAVX2,
 			unite:        uniteAVX2,
 			hadamard:     hadamardAVX2,
+			dotTile:      dotTileAVX2,
 		}
 	}
 }

@@ -33,3 +33,6 @@ func uniteAVX2(dst []uint32, a []uint32, b []uint32, flip uint32)
 
 //go:noescape
 func hadamardAVX2(rows []float32, factors *[64]float32)
+
+//go:noescape
+func dotTileAVX2(vectors [7][]float64, depth int) (sums [12]float64)

@@ -75,6 +75,19 @@ var tileTrials = map[string]func(k tileKernels, tr *trial){
 		k.hadamard(rows, (*[SumColumns]float32)(tr.floats(SumColumns)))
 		tr.keepFloats(rows)
 	},
+	"dotTile": func(k tileKernels, tr *trial) {
+		var vectors [dotRows + dotColumns][]float64
+		depth := dotLanes * tr.IntN(5)
+		for i := range vectors {
+			vectors[i] = guarded[float64](tr, depth)
+			for j := range depth {
+				vectors[i][j] = tr.NormFloat64()
+			}
+		}
+		for _, sum := range k.dotTile(vectors, depth) {
+			tr.keep(uint32(math.Float64bits(sum)), uint32(math.Float64bits(sum)>>32))
+		}
+	},
 	"clipLines": func(k tileKernels, tr *trial) {
 		n, low, high := tr.IntN(4), tr.floats(SumColumns), tr.floats(SumColumns)
 		k.clipLines(low, high, tr.floats(n*SumColumns), tr.wild(n), tr.wild(n))

@@ -6,12 +6,13 @@ import (
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/mehler-mc/mehler/internal/kernel/numbers"
 )
 
 func init() {
-	families["tiles"] = []func(){tileCombine, tileApply, tileFoldRows, tileChoose, tileSpread, tileBroken, tileAddQuadratic, tileClipLines, tileUnite, tileHadamard}
+	families["tiles"] = []func(){tileCombine, tileApply, tileFoldRows, tileChoose, tileSpread, tileBroken, tileAddQuadratic, tileClipLines, tileUnite, tileHadamard, tileDots}
 }
 
 // tileRun is how many vectors an elementwise kernel takes at a time.
@@ -269,5 +270,40 @@ func tileHadamard() {
 		}
 		v.store(at(rows, i))
 	})
+	finish()
+}
+
+func tileDots() {
+	function("dotTile", "func(vectors [7][]float64, depth int) (sums [12]float64)")
+	const rows, columns = 4, 3
+	depth, k := scalar(Param("depth")), counter()
+	var vectorAt [rows + columns]Mem
+	for i := range vectorAt {
+		vectorAt[i] = Mem{Base: scalar(Param("vectors").Index(i).Base()), Index: k, Scale: 8}
+	}
+	var sums [rows * columns]reg.VecVirtual
+	for i := range sums {
+		sums[i] = zero()
+	}
+	loop("depth", k, depth, 4, func() {
+		b := vectors{load(vectorAt[rows]), load(vectorAt[rows+1]), load(vectorAt[rows+2])}
+		for i := range rows {
+			a := load(vectorAt[i])
+			for j := range b {
+				VFMADD231PD(b[j], a, sums[i*columns+j])
+			}
+		}
+	})
+	for i, sum := range sums {
+		half := XMM()
+		VEXTRACTF128(U8(1), sum, half)
+		VADDPD(half, sum.AsX(), half)
+		VHADDPD(half, half, half)
+		result, err := Return("sums").Index(i).Resolve()
+		if err != nil {
+			panic(err)
+		}
+		VMOVSD(half, result.Addr)
+	}
 	finish()
 }
