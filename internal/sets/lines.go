@@ -63,13 +63,22 @@ func (t *Tile) clipper(shape *pb.Shape) clipper {
 }
 
 func (t *Tile) ballClipper(ball *pb.NormBall) clipper {
+	norms, minusOne, one := t.relativeNorms(ball), []float32{-1}, []float32{1}
+	return func(low, high []float32) { kernel.ClipLines(low, high, norms(), minusOne, one) }
+}
+
+// relativeNorms returns the function that gives each point's norm over the ball's radius.
+func (t *Tile) relativeNorms(ball *pb.NormBall) func() []float32 {
+	if ball.P > 4 {
+		return t.steepNorms(ball)
+	}
 	// Summed without centring, a point far inside keeps its digits.
 	norms, sum := make([]float32, TileWidth), t.SquaredLength(0)
 	if ball.P != 2 {
 		sum = t.normSum(ball, 0)
 	}
-	scale, minusOne, one := float32(1/normTotal(ball)), []float32{-1}, []float32{1}
-	return func(low, high []float32) {
+	scale := float32(1 / normTotal(ball))
+	return func() []float32 {
 		kernel.Mix(norms, sum(), t.Excess, scale, 0)
 		if ball.P == 2 {
 			kernel.Apply(kernel.OpAbs, norms, norms)
@@ -77,7 +86,37 @@ func (t *Tile) ballClipper(ball *pb.NormBall) clipper {
 		} else if ball.P != 1 {
 			kernel.AbsPow(norms, float32(1/ball.P), 0)
 		}
-		kernel.ClipLines(low, high, norms, minusOne, one)
+		return norms
+	}
+}
+
+// steepNorms divides each point by its largest coordinate, since high powers leave the range of float32 near the boundary.
+func (t *Tile) steepNorms(ball *pb.NormBall) func() []float32 {
+	norms, largest, row := make([]float32, TileWidth), make([]float32, TileWidth), make([]float32, TileWidth)
+	terms, inverses := make([]float32, sumRows*TileWidth), make([]float32, min(sumRows*TileWidth, len(t.Coordinates)))
+	least, ones := []float32{1e-30}, slices.Repeat([]float32{1}, TileWidth)
+	return func() []float32 {
+		kernel.Spread(largest, least)
+		for rows := range slices.Chunk(t.Coordinates, len(terms)) {
+			kernel.Apply(kernel.OpAbs, terms[:len(rows)], rows)
+			kernel.FoldRows(kernel.OpMax, row, terms[:len(rows)])
+			kernel.Combine(kernel.OpMax, largest, largest, row)
+		}
+		kernel.Combine(kernel.OpDivide, inverses[:TileWidth], ones, largest)
+		for filled := TileWidth; filled < len(inverses); {
+			filled += copy(inverses[filled:], inverses[:filled])
+		}
+		clear(norms)
+		for rows := range slices.Chunk(t.Coordinates, len(terms)) {
+			terms := terms[:len(rows)]
+			kernel.Combine(kernel.OpMultiply, terms, rows, inverses)
+			kernel.AbsPow(terms, float32(ball.P), 0)
+			kernel.AddAbsRows(norms, terms, 0)
+		}
+		kernel.AbsPow(norms, float32(1/ball.P), 0)
+		kernel.Combine(kernel.OpMultiply, norms, norms, largest)
+		kernel.Mix(norms, norms, ones, float32(min(1/ball.Radius, 1e30)), 0)
+		return norms
 	}
 }
 
