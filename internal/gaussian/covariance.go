@@ -6,12 +6,14 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/numeric"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-// MaxCovariance is the largest dimension of a covariance matrix.
-const MaxCovariance = 4096
+// maxCovariance is the largest dimension of a covariance matrix.
+const maxCovariance = 4096
 
 // savedWithin is how far a correlation may be from that of a true covariance, as when a file keeps six digits.
 const savedWithin = 1e-5
@@ -23,8 +25,8 @@ func checkCovariance(m *pb.Matrix, dim int) error {
 		return refusal.New("is empty")
 	case len(m.Values) != n*n:
 		return refusal.New("has %d rows and %d columns; it must be square", len(m.Values)/n, n)
-	case n > MaxCovariance:
-		return refusal.New("has %d rows, and the most is %d; for independent coordinates give sigma", n, MaxCovariance)
+	case n > maxCovariance:
+		return refusal.New("has %d rows, and the most is %d; for independent coordinates give sigma", n, maxCovariance)
 	case dim > 0 && n != dim:
 		return refusal.New("has %d rows, but the dimension is %d", n, dim)
 	case i >= 0:
@@ -69,55 +71,50 @@ func isDiagonal(m *pb.Matrix) bool {
 func factorCovariance(m *pb.Matrix) (rows [][]float64, rank int, err error) {
 	sigma := deviations(m)
 	n := len(sigma)
-	correlation := func(i, j int) float64 {
-		if sigma[i] == 0 || sigma[j] == 0 {
-			return 0
+	correlations := func(rows, columns []int) [][]float64 {
+		block := kernel.Zeros(len(rows), len(columns))
+		for k, i := range rows {
+			for l, j := range columns {
+				if sigma[i] > 0 && sigma[j] > 0 {
+					block[k][l] = (m.Values[i*n+j]/2 + m.Values[j*n+i]/2) / sigma[i] / sigma[j]
+				}
+			}
 		}
-		return (m.Values[i*n+j]/2 + m.Values[j*n+i]/2) / sigma[i] / sigma[j]
+		return block
+	}
+	variances := make([]float64, n)
+	for i := range variances {
+		variances[i] = numeric.Indicator(sigma[i] > 0)
 	}
 	// A singular matrix that was rounded on saving has noise for its last pivots, and dividing by them magnifies it.
 	for _, negligible := range []float64{float64(n+16) * 0x1p-50, savedWithin} {
-		rows, rank, rest := pivotedCholesky(n, correlation, negligible)
-		if !explained(rows, rest, correlation, 4*negligible) {
+		rows, pivots := Cholesky(variances, correlations, negligible, n)
+		if !explained(rows, pivots, correlations, 4*negligible) {
 			continue
 		}
 		for i, row := range rows {
 			floats.Scale(sigma[i], row)
-			rows[i] = append(row, make([]float64, rank-len(row))...)
+			rows[i] = append(row, make([]float64, len(pivots)-len(row))...)
 		}
-		return rows, rank, nil
+		return rows, len(pivots), nil
 	}
 	return nil, 0, refusal.Field("gaussian.covariance", "is not positive semi-definite: some combination of the coordinates has a negative variance")
 }
 
-// pivotedCholesky stops when no variance above negligible is left. The rows that were never a pivot are the rest.
-func pivotedCholesky(n int, entry func(i, j int) float64, negligible float64) (rows [][]float64, rank int, rest []int) {
-	rows, rest = make([][]float64, n), make([]int, n)
-	left := make([]float64, n)
-	for i := range n {
-		rest[i], left[i] = i, math.Round(entry(i, i))
-	}
-	for ; rank < n; rank++ {
-		at := floats.MaxIdx(left)
-		if left[at] <= negligible {
-			break
-		}
-		pivot, diagonal := rest[at], math.Sqrt(left[at])
-		rest, left = slices.Delete(rest, at, at+1), slices.Delete(left, at, at+1)
-		for k, i := range rest {
-			x := (entry(pivot, i) - floats.Dot(rows[i], rows[pivot])) / diagonal
-			rows[i], left[k] = append(rows[i], x), left[k]-x*x
-		}
-		rows[pivot] = append(rows[pivot], diagonal)
-	}
-	return rows, rank, rest
-}
-
 // explained tells whether the factor reproduces the entries that the factorisation did not reach.
-func explained(rows [][]float64, rest []int, entry func(i, j int) float64, within float64) bool {
-	for k, i := range rest {
-		for _, j := range rest[:k+1] {
-			if math.Abs(entry(i, j)-floats.Dot(rows[i], rows[j])) > within {
+func explained(rows [][]float64, pivots []int, covariances Covariances, within float64) bool {
+	f := factoring{covariances: covariances, rows: rows, rank: len(pivots)}
+	var rest []int
+	for i := range rows {
+		if !slices.Contains(pivots, i) {
+			rest = append(rest, i)
+		}
+	}
+	const batch = 48
+	for first := 0; first < len(rest); first += batch {
+		end := min(first+batch, len(rest))
+		for _, gaps := range f.unexplained(rest[first:end], rest[:end]) {
+			if !(floats.Norm(gaps, math.Inf(1)) <= within) {
 				return false
 			}
 		}

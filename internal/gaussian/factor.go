@@ -1,10 +1,12 @@
 package gaussian
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/mehler-mc/mehler/internal/kernel"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -16,20 +18,27 @@ type Factor struct {
 	// then x[i] = Mean(i) + Sigma(i)·z[Axis(i)].
 	Rows [][]float64
 
-	mean, sigma []float64 // one entry for all coordinates, or one each
-	axes        []int32   // nil unless some sigma is 0 and another is not
+	mean, sigma []float64   // one entry for all coordinates, or one each
+	axes        []int32     // nil unless some sigma is 0 and another is not
+	columns     [][]float64 // of L, once Pull has needed them
 }
 
 // New checks and factors a Gaussian in the given dimension. A nil Gaussian is the standard one.
 // Its cost does not grow with the dimension unless the Gaussian's own arrays do.
 func New(g *pb.Gaussian, dim int) (*Factor, error) {
-	dim, err := checkFields(g, dim)
+	dim, err := Check(g, dim)
 	if err != nil {
 		return nil, err
 	}
-	f := &Factor{Dim: dim, Rank: dim, mean: shortest(g.GetMean(), 0), sigma: shortest(g.GetSigma(), 1)}
+	f := &Factor{Dim: dim, Rank: dim, mean: []float64{0}, sigma: []float64{1}}
+	if len(g.GetMean()) > 0 {
+		f.mean = Shortest(g.Mean)
+	}
+	if len(g.GetSigma()) > 0 {
+		f.sigma = Shortest(g.Sigma)
+	}
 	if covariance := g.GetCovariance(); covariance != nil {
-		f.sigma = shortest(deviations(covariance), 1)
+		f.sigma = Shortest(deviations(covariance))
 		if !isDiagonal(covariance) {
 			if f.Rows, f.Rank, err = factorCovariance(covariance); err != nil {
 				return nil, err
@@ -43,10 +52,8 @@ func New(g *pb.Gaussian, dim int) (*Factor, error) {
 	return f, nil
 }
 
-func shortest(values []float64, otherwise float64) []float64 {
-	if len(values) == 0 {
-		return []float64{otherwise}
-	}
+// Shortest lets one number stand for a list of equal ones.
+func Shortest(values []float64) []float64 {
 	if floats.Min(values) == floats.Max(values) {
 		return values[:1]
 	}
@@ -99,28 +106,54 @@ func (f *Factor) Identical() bool { return f.Isotropic() && len(f.mean) == 1 }
 // Standard tells whether x is z.
 func (f *Factor) Standard() bool { return f.Centred() && f.Isotropic() && f.sigma[0] == 1 }
 
-// Pull writes the linear form normal·x as offset + row·z. A short normal ends in zeros.
-func (f *Factor) Pull(normal []float64) (row []float64, offset float64) {
-	row = make([]float64, f.Rank)
-	for i, a := range normal {
-		offset += a * f.Mean(i)
-		switch {
-		case a == 0:
-		case !f.Independent():
-			floats.AddScaled(row, a, f.Rows[i])
-		case f.Axis(i) >= 0:
-			row[f.Axis(i)] = a * f.Sigma(i)
-		}
+// Offset is the mean of normal·x.
+func (f *Factor) Offset(normal []float64) float64 {
+	switch {
+	case f.Centred():
+		return 0
+	case len(f.mean) == 1:
+		return f.mean[0] * floats.Sum(normal)
 	}
+	return floats.Dot(f.mean, normal)
+}
+
+// Pull writes each linear form normal·x as Offset(normal) + row·z.
+func (f *Factor) Pull(normals [][]float64) (rows [][]float64) {
+	rows = kernel.Zeros(len(normals), f.Rank)
+	if f.Independent() {
+		for k, normal := range normals {
+			for i, a := range normal {
+				if axis := f.Axis(i); axis >= 0 {
+					rows[k][axis] = a * f.Sigma(i)
+				}
+			}
+		}
+		return rows
+	}
+	if f.columns == nil {
+		f.columns = Transposed(f.Rows)
+	}
+	kernel.AddProducts(rows, 1, normals, f.columns, f.Dim)
 	// What cancels to within rounding is a direction without variance.
-	if !f.Independent() {
+	for k, normal := range normals {
 		size := 0.0
 		for i, a := range normal {
-			size += max(a, -a) * f.Sigma(i)
+			size += math.Abs(a) * f.Sigma(i)
 		}
-		if floats.Norm(row, 2) <= 0x1p-46*size {
-			clear(row)
+		if floats.Norm(rows[k], 2) <= 0x1p-46*size {
+			clear(rows[k])
 		}
 	}
-	return row, offset
+	return rows
+}
+
+// Transposed returns the columns of a matrix that has some rows.
+func Transposed(rows [][]float64) [][]float64 {
+	columns := kernel.Zeros(len(rows[0]), len(rows))
+	for i, row := range rows {
+		for j, x := range row {
+			columns[j][i] = x
+		}
+	}
+	return columns
 }

@@ -2,25 +2,17 @@
 package gaussian
 
 import (
-	"math"
 	"slices"
 
+	"github.com/mehler-mc/mehler/internal/numeric"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-// Check refuses a bad Gaussian. It takes the job's dimension, or 0 if that is not known yet, and returns the
-// dimension, which is still 0 if no array gives it. A nil Gaussian is the standard one.
+// Check finds every fault of a Gaussian but an indefinite covariance, which takes New's factorisation. It takes the job's
+// dimension, or 0 if that is not known yet, and returns the dimension, which is still 0 if no array gives it.
+// A nil Gaussian is the standard one.
 func Check(g *pb.Gaussian, dim int) (int, error) {
-	dim, err := checkFields(g, dim)
-	if err == nil && g.GetCovariance() != nil {
-		_, err = New(g, dim)
-	}
-	return dim, err
-}
-
-// checkFields finds every fault but an indefinite covariance, which takes a factorisation.
-func checkFields(g *pb.Gaussian, dim int) (int, error) {
 	if covariance := g.GetCovariance(); covariance != nil {
 		if len(g.Sigma) > 0 {
 			return 0, refusal.Field("gaussian.sigma", "give either covariance or sigma, not both")
@@ -52,4 +44,4 @@ func checkVector(field string, values []float64, dim int) (int, error) {
 	return len(values), nil
 }
 
-func notFinite(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) }
+func notFinite(x float64) bool { return !numeric.Finite(x) }

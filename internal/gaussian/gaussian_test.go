@@ -32,7 +32,7 @@ func TestRefusals(t *testing.T) {
 		"mean: has 2 entries":                                            {Mean: []float64{1, 2}},
 		"mean: entry 1 is +Inf":                                          {Mean: []float64{math.Inf(1)}},
 	} {
-		if _, err := Check(g, 3); !refusal.Is(err) || !strings.HasPrefix(err.Error(), "gaussian."+want) {
+		if _, err := New(g, 3); !refusal.Is(err) || !strings.HasPrefix(err.Error(), "gaussian."+want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -47,9 +47,9 @@ func TestArraysGiveTheDimension(t *testing.T) {
 }
 
 func TestFactorReproducesTheCovariance(t *testing.T) {
-	const n = 40
+	const n = 130
 	source := rand.New(rand.NewPCG(1, 2))
-	for _, rank := range []int{1, 7, 39, 40} {
+	for _, rank := range []int{1, 7, 60, 129, 130} {
 		rows, values := make([][]float64, n), make([]float64, n*n)
 		for i := range rows {
 			for range rank {
@@ -78,11 +78,12 @@ func TestFactorReproducesTheCovariance(t *testing.T) {
 
 func TestPull(t *testing.T) {
 	f, _ := New(&pb.Gaussian{Mean: []float64{1, 2, 3}, Sigma: []float64{2, 0, 5}}, 0)
-	if row, offset := f.Pull([]float64{1, 10, 100}); !slices.Equal(row, []float64{2, 500}) || offset != 321 {
+	normal := []float64{1, 10, 100}
+	if row, offset := f.Pull([][]float64{normal})[0], f.Offset(normal); !slices.Equal(row, []float64{2, 500}) || offset != 321 {
 		t.Errorf("got %v·z + %v", row, offset)
 	}
 	f, _ = New(covariance(2, 0.09, 0.21, 0.21, 0.49), 0)
-	if row, _ := f.Pull([]float64{0.7, -0.3}); !slices.Equal(row, []float64{0}) {
+	if row := f.Pull([][]float64{{0.7, -0.3}})[0]; !slices.Equal(row, []float64{0}) {
 		t.Errorf("a direction without variance became %v", row)
 	}
 	if f, _ = New(covariance(2, 1, 0, 0, 1), 0); !f.Standard() {

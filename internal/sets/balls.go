@@ -42,7 +42,8 @@ func (p *planner) ball(exponent, radius float64) *region {
 	case p.round():
 		return normBall(p.Dim, exponent, radius/p.Sigma(0))
 	case exponent == 2:
-		return p.quadric(identity, nil, radius*radius)
+		p.require(radius > 1e-150, "radius", "%v is too small to square in double precision", radius)
+		return p.quadric(quadric{q: identity, c: radius * radius})
 	}
 	sizes := expr.Apply(pb.Term_OP_ABS, expr.Apply(pb.Term_OP_DIVIDE, expr.Input(0, p.Dim), expr.Constant(radius)))
 	sum := expr.Apply(pb.Term_OP_ADD, expr.Apply(pb.Term_OP_POWER, sizes, expr.Constant(exponent)))
@@ -52,7 +53,7 @@ func (p *planner) ball(exponent, radius float64) *region {
 // normBall bounds a norm of z.
 func normBall(dim int, p, radius float64) *region {
 	if dim == 1 || radius == 0 || math.IsInf(radius, 1) {
-		return repeated(forms{count: dim}, interval{-radius, radius})
+		return repeated(forms{count: dim}, interval{-radius, radius}.on(0, 1))
 	}
 	ball := &pb.NormBall{Dim: uint64(dim), P: p, Radius: radius}
 	ball.Log2Scale = float32(log2Scale(ball))

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/mehler-mc/mehler/internal/numeric"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -44,7 +45,7 @@ func facetsArea(f *pb.Facets) float64 {
 	moved := 0.0
 	for r, count := range runs(f) {
 		for _, t := range []float64{r.lower, r.upper} {
-			if finite(t) {
+			if numeric.Finite(t) {
 				moved += count * distuv.UnitNormal.Prob(t) * (1 + math.Abs(t))
 			}
 		}

@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/mehler-mc/mehler/internal/gaussian"
+	"github.com/mehler-mc/mehler/internal/numeric"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -18,9 +20,9 @@ func (c *checker) strip(normal []float64) func(*planner, interval) *region {
 	}
 	c.spans("normal", len(normal), "entries")
 	length := floats.Norm(normal, 2)
-	c.require(finite(length), "normal", "must hold finite numbers")
+	c.require(numeric.Finite(length), "normal", "must hold finite numbers")
 	c.require(length > 0, "normal", "is the zero vector")
-	return func(p *planner, r interval) *region { return polytope([]constraint{p.constrain(normal, r)}) }
+	return func(p *planner, r interval) *region { return polytope([]constraint{p.constrain(p.pull(normal)[0], r)}) }
 }
 
 // spread returns the mean and standard deviation of normal·x, where the normal may be absent.
@@ -28,8 +30,8 @@ func (p *planner) spread(normal []float64) (mean, sigma float64) {
 	if len(normal) == 0 {
 		return p.Mean(0), p.Sigma(0)
 	}
-	d, mean := p.pull(normal)
-	return mean, d.length
+	f := p.pull(normal)[0]
+	return f.mean / p.zoom, f.sigma / p.zoom
 }
 
 func (c *checker) halfspace(h *pb.Halfspace) builder {
@@ -104,45 +106,55 @@ func (c *checker) box(b *pb.Box) builder {
 
 // box bounds the first coordinates of x.
 func (p *planner) box(count int, lower, upper []float64) *region {
-	at := func(i int) interval { return intervalAt(lower, upper, i).standardised(p.Mean(i), p.Sigma(i)) }
+	at := func(i int) bound { return intervalAt(lower, upper, i).on(p.Mean(i), p.Sigma(i)) }
 	switch {
 	case p.Identical() && max(len(lower), len(upper)) == 1:
 		return repeated(forms{count: count}, at(0))
 	case p.Independent():
-		bounds := make([]axisBound, count)
-		for i := range bounds {
-			bounds[i] = axisBound{uint32(max(0, p.Axis(i))), at(i)}
+		all := sides{make([]uint32, 0, count), make([]bound, 0, count)}
+		for i := range count {
+			all.add(max(0, p.Axis(i)), at(i))
 		}
-		return box(bounds)
+		return all.box()
 	}
 	constraints := make([]constraint, count)
 	for i := range constraints {
-		constraints[i] = constraint{direction: directionOf(p.Rows[i]), interval: at(i)}
+		constraints[i] = constraint{direction: directionOf(p.Rows[i]), bound: at(i)}
 	}
 	return polytope(constraints)
 }
 
-// axisBound bounds one coordinate of z.
-type axisBound struct {
-	axis uint32
-	interval
+// sides are bounds on coordinates of z.
+type sides struct {
+	axes   []uint32
+	bounds []bound
 }
 
-func box(bounds []axisBound) *region {
-	bounds = slices.DeleteFunc(bounds, axisBound.everything)
-	slices.SortFunc(bounds, func(a, b axisBound) int { return cmp.Compare(a.axis, b.axis) })
-	axes, intervals := make([]uint32, 0, len(bounds)), make([]interval, 0, len(bounds))
-	for _, b := range bounds {
-		if last := len(axes) - 1; last >= 0 && axes[last] == b.axis {
-			intervals[last] = intervals[last].meet(b.interval)
+func (s *sides) add(axis int, b bound) {
+	if !b.everything() {
+		s.axes, s.bounds = append(s.axes, uint32(axis)), append(s.bounds, b)
+	}
+}
+
+// box uses up the sides.
+func (s *sides) box() *region {
+	if !slices.IsSorted(s.axes) {
+		order := firstIndices(len(s.axes))
+		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(s.axes[a], s.axes[b]) })
+		s.axes, s.bounds = gaussian.Pick(s.axes, order), gaussian.Pick(s.bounds, order)
+	}
+	axes, bounds := s.axes[:0], s.bounds[:0]
+	for i, b := range s.bounds {
+		if last := len(axes) - 1; last >= 0 && axes[last] == s.axes[i] {
+			bounds[last] = bounds[last].meet(b, 0)
 		} else {
-			axes, intervals = append(axes, b.axis), append(intervals, b.interval)
+			axes, bounds = append(axes, s.axes[i]), append(bounds, b)
 		}
 	}
-	if len(intervals) == 0 || slices.ContainsFunc(intervals, interval.empty) {
-		return constant(len(intervals) == 0)
+	if len(bounds) == 0 || slices.ContainsFunc(bounds, func(b bound) bool { return b.standard().empty() }) {
+		return constant(len(bounds) == 0)
 	}
-	return facetsOn(onAxes(axes), intervals...)
+	return facetsOn(onAxes(axes), bounds...)
 }
 
 func (c *checker) signProduct(s *pb.SignProduct) builder {
@@ -156,13 +168,13 @@ func (c *checker) signProduct(s *pb.SignProduct) builder {
 
 func (p *planner) signProduct(count int) *region {
 	positive := interval{0, math.Inf(1)}
-	r, flipped := facetsOn(forms{count: count}, positive), false
+	r, flipped := facetsOn(forms{count: count}, positive.on(0, 1)), false
 	if !p.round() {
 		var varying []int
-		var intervals []interval
+		var bounds []bound
 		for i := range count {
 			if p.Sigma(i) > 0 {
-				varying, intervals = append(varying, i), append(intervals, positive.standardised(p.Mean(i), p.Sigma(i)))
+				varying, bounds = append(varying, i), append(bounds, positive.on(p.Mean(i), p.Sigma(i)))
 			} else if p.Mean(i) < 0 {
 				flipped = !flipped
 			}
@@ -170,7 +182,7 @@ func (p *planner) signProduct(count int) *region {
 		if len(varying) == 0 {
 			return constant(!flipped)
 		}
-		r = facetsOn(p.coordinates(varying), intervals...)
+		r = facetsOn(p.coordinates(varying), bounds...)
 	}
 	if r.shape.GetFacets().Parity = r.count > 1; flipped {
 		return r.not()

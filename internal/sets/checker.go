@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mehler-mc/mehler/internal/numeric"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -223,9 +224,7 @@ func (c *checker) sizeOrMeasure(field string, size, measure *float64) {
 	c.size(field, size)
 }
 
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
-
-func infinite(x float64) bool { return !finite(x) }
+func infinite(x float64) bool { return !numeric.Finite(x) }
 
 func nonzero(x float64) bool { return x != 0 }
 

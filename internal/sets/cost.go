@@ -3,6 +3,7 @@ package sets
 import (
 	"math"
 
+	"github.com/mehler-mc/mehler/internal/numeric"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/sets/expr"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -44,7 +45,7 @@ func CostOfCutting(f *pb.Facets) CutterCost {
 			thresholds = thresholds[:1]
 		}
 		for _, t := range thresholds {
-			if t = max(0, t); finite(t) {
+			if t = max(0, t); numeric.Finite(t) {
 				cost.VectorSeconds += n * ScanSeconds
 				cost.PlaneSeconds += n * 2 * math.Erfc(t/2) * partnerSeconds
 				cost.ArcsPerPlane += n * math.Exp(-t*t/2)

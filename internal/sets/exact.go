@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/mathext"
 
+	"github.com/mehler-mc/mehler/internal/numeric"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -23,6 +24,9 @@ func ExactMeasure(shape *pb.Shape) *float64 {
 	}
 	logMeasure, mean := 0.0, 1.0 // the mean of the product of the signs
 	for r, count := range runs(f) {
+		if r.thin() {
+			return nil
+		}
 		logMeasure += count * r.logMeasure()
 		mean *= math.Pow(2*math.Exp(r.logMeasure())-1, count)
 	}
@@ -82,7 +86,7 @@ func (r interval) leaving(angle float64) float64 {
 	integrand := func(s float64) float64 {
 		tan := math.Exp(s)
 		e := func(a, b float64) float64 {
-			if !finite(a) || !finite(b) {
+			if !numeric.Finite(a) || !numeric.Finite(b) {
 				return 0
 			}
 			return math.Exp(-((a-b)*(a-b)/(tan*tan) + (a+b)*(a+b)) * (1 + tan*tan) / 8)

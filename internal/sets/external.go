@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mehler-mc/mehler/internal/external"
+	"github.com/mehler-mc/mehler/internal/gaussian"
 	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -30,11 +31,11 @@ func (c *checker) external(spec external.Spec, labels int) builder {
 		c.require(c.dim <= maxExternalDim, "", "a program can be sent points of at most %d coordinates, not %d", maxExternalDim, c.dim)
 	})
 	return func(p *planner) *region {
-		all, means, sigmas := make([]int, p.Dim), make([]float64, p.Dim), make([]float64, p.Dim)
+		all, means, sigmas := firstIndices(p.Dim), make([]float64, p.Dim), make([]float64, p.Dim)
 		for i := range all {
-			all[i], means[i], sigmas[i] = i, p.Mean(i), p.Sigma(i)
+			means[i], sigmas[i] = p.Mean(i), p.Sigma(i)
 		}
-		o := &pb.Oracle{Means: shortest(means), Sigmas: shortest(sigmas), Use: external.Use(spec), Labels: uint32(labels)}
+		o := &pb.Oracle{Means: gaussian.Shortest(means), Sigmas: gaussian.Shortest(sigmas), Use: external.Use(spec), Labels: uint32(labels)}
 		p.require(coarseness(o) <= 1<<13, "", "points are sent in single precision, which is too coarse for this Gaussian; "+
 			"centre and rescale it, and undo that in the program")
 		return &region{shape: &pb.Shape{Kind: &pb.Shape_Oracle{Oracle: o}}, forms: p.coordinates(all)}

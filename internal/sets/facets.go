@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/mehler-mc/mehler/internal/gaussian"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -29,16 +30,8 @@ func (r interval) meet(other interval) interval {
 	return interval{max(r.lower, other.lower), min(r.upper, other.upper)}
 }
 
-// standardised bounds z where the interval bounds mean + sigma·z.
-func (r interval) standardised(mean, sigma float64) interval {
-	switch {
-	case sigma > 0:
-		return interval{(r.lower - mean) / sigma, (r.upper - mean) / sigma}
-	case r.holds(mean):
-		return everything
-	}
-	return nothing
-}
+// thin tells whether the ends have too few digits left for the width.
+func (r interval) thin() bool { return !r.empty() && r.upper-r.lower < 1e-9*math.Abs(r.lower) }
 
 // logMeasure keeps its relative accuracy in both tails.
 func (r interval) logMeasure() float64 {
@@ -69,47 +62,40 @@ func intervalAt(lower, upper []float64, i int) interval {
 
 func shapeOf(f *pb.Facets) *pb.Shape { return &pb.Shape{Kind: &pb.Shape_Facets{Facets: f}} }
 
-// facetsOn bounds the projection on each of the forms, by an interval of its own or one for all.
-func facetsOn(normals forms, intervals ...interval) *region {
-	f := facetsWithin(intervals)
-	f.Normals = &pb.Directions{Count: uint64(normals.count)}
-	return &region{shape: shapeOf(f), forms: normals}
+// facetsOn bounds the projection on each of the forms, by a bound of its own or one for all.
+func facetsOn(normals forms, bounds ...bound) *region {
+	side := func(open float64, end func(interval) float64) []float64 {
+		ends := make([]float64, len(bounds))
+		for i, b := range bounds {
+			ends[i] = end(b.standard())
+		}
+		if ends = gaussian.Shortest(ends); len(ends) == 1 && ends[0] == open {
+			return nil
+		}
+		return ends
+	}
+	f := &pb.Facets{
+		Normals: &pb.Directions{Count: uint64(normals.count)},
+		Lower:   side(everything.lower, func(r interval) float64 { return r.lower }),
+		Upper:   side(everything.upper, func(r interval) float64 { return r.upper }),
+	}
+	return &region{shape: shapeOf(f), forms: normals, bounds: bounds, blurred: slices.ContainsFunc(bounds, bound.blurred)}
 }
 
 // constant is the whole space, or else the empty set.
 func constant(holds bool) *region {
 	if holds {
-		return facetsOn(forms{count: 1}, everything)
+		return facetsOn(forms{count: 1}, everything.on(0, 1))
 	}
-	return facetsOn(forms{count: 1}, nothing)
+	return facetsOn(forms{count: 1}, nothing.on(0, 1))
 }
 
-// repeated bounds the projection on each of the forms by the same interval.
-func repeated(normals forms, r interval) *region {
-	if r.empty() || r.everything() {
+// repeated bounds the projection on each of the forms alike.
+func repeated(normals forms, b bound) *region {
+	if r := b.standard(); r.empty() || r.everything() {
 		return constant(!r.empty())
 	}
-	return facetsOn(normals, r)
-}
-
-func facetsWithin(intervals []interval) *pb.Facets {
-	side := func(open float64, bound func(interval) float64) []float64 {
-		count := len(intervals)
-		if first := bound(intervals[0]); !slices.ContainsFunc(intervals, func(r interval) bool { return bound(r) != first }) {
-			if count = 1; first == open {
-				return nil
-			}
-		}
-		bounds := make([]float64, count)
-		for i := range bounds {
-			bounds[i] = bound(intervals[i])
-		}
-		return bounds
-	}
-	return &pb.Facets{
-		Lower: side(everything.lower, func(r interval) float64 { return r.lower }),
-		Upper: side(everything.upper, func(r interval) float64 { return r.upper }),
-	}
+	return facetsOn(normals, b)
 }
 
 // runs yields each interval with the number of consecutive normals that have it.

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/mehler-mc/mehler/internal/gaussian"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/sets/expr"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -50,7 +51,7 @@ func (p *planner) formula(condition *pb.Term) *region {
 	}
 	condition = expr.Substitute(condition, func(first, length int) *pb.Term {
 		first, _ = slices.BinarySearch(inputs, first)
-		mean, sigma := shortest(means[first:][:length]), shortest(sigmas[first:][:length])
+		mean, sigma := gaussian.Shortest(means[first:][:length]), gaussian.Shortest(sigmas[first:][:length])
 		if len(sigma) == 1 && sigma[0] == 0 {
 			return expr.Constant(means[first:][:length]...)
 		}

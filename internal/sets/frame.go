@@ -17,13 +17,17 @@ func (s *Subject) Frame() (*pb.Frame, error) {
 	p, placed := s.planner, s.placed
 	frame := &pb.Frame{Dim: uint64(p.Dim)}
 	var basis [][]float64
-	if placed.random != nil {
+	if placed.whole.random != nil {
 		if !p.affordable(placed.rank, placed.rank) {
 			return nil, p.err
 		}
-		basis = randomBasis(placed.random, placed.rank)
+		basis = randomBasis(placed.whole.random, placed.rank)
 	}
-	for _, d := range placed.oblique {
+	oblique := placed.oblique
+	if placed.whole.basis != nil {
+		oblique = p.dense(placed.whole)
+	}
+	for _, d := range oblique {
 		basis = append(basis, d.unit())
 	}
 	orthonormalise(basis)

@@ -2,6 +2,7 @@ package sets
 
 import (
 	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/refusal"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -13,16 +14,26 @@ type Linear struct {
 	Rows       [][]float64
 	Complement bool
 
-	lower, upper []float64
+	facets *region
 }
 
 // Bounds returns those of one row. Either may be infinite.
 func (l *Linear) Bounds(row int) (lower, upper float64) {
-	r := intervalAt(l.lower, l.upper, row)
+	r := l.facets.interval(row)
 	return r.lower, r.upper
 }
 
+// Width is the distance between a row's bounds. It keeps the digits that they lose if they are close.
+func (l *Linear) Width(row int) float64 {
+	if b := l.facets.bound(row); !b.blurred() {
+		return b.width()
+	}
+	lower, upper := l.Bounds(row)
+	return upper - lower
+}
+
 // Linear returns one of the sets as linear constraints, or nil if it is not of that form or is too large to write out.
+// It serves measures of any smallness, so it refuses a set of any form that is too thin for float64.
 func (s *Subject) Linear(set int) (*Linear, error) {
 	if err := s.build(); err != nil {
 		return nil, err
@@ -41,11 +52,14 @@ func (s *Subject) Linear(set int) (*Linear, error) {
 		}
 		r = p.joinOblique(r.parts)
 	}
-	f := r.polyhedral()
-	if f == nil || r.random != nil && r.count*min(r.count, p.Dim) > maxDenseEntries {
+	if r.blurred && !l.Complement {
+		return nil, refusal.Field(s.paths[set], "is too thin for double precision to give its measure, or to tell if it is empty; "+
+			"write opposite facets as exact negatives of each other, or shift the coordinates")
+	}
+	if r.polyhedral() == nil || r.random != nil && r.count*min(r.count, p.Dim) > maxDenseEntries {
 		return nil, p.err
 	}
-	l.Count, l.lower, l.upper = r.count, f.Lower, f.Upper
+	l.Count, l.facets = r.count, r
 	switch {
 	case r.count == 1:
 	case r.random != nil:

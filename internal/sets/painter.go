@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/numeric"
 	"github.com/mehler-mc/mehler/internal/rng"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -198,7 +199,7 @@ func ExpectedArcs(scene *pb.Scene) (means, biases [2]float64, ok bool) {
 	const ulp = 0x1p-23
 	for r, count := range runs(f) {
 		for _, t := range []float64{r.upper, -r.lower} {
-			if !finite(t) {
+			if !numeric.Finite(t) {
 				continue
 			}
 			// A curve's squared reach along a normal is chi-square with two degrees of freedom.

@@ -43,7 +43,7 @@ func (p *planner) polytopeCells(a [][]float64, b []float64) *region {
 		var constraints []constraint
 		for j := i + 1; j < len(a); j++ {
 			lead := floats.SubTo(make([]float64, p.Dim), a[j], a[i])
-			constraints = append(constraints, p.constrain(lead, interval{everything.lower, entry(b, i) - entry(b, j)}))
+			constraints = append(constraints, p.constrain(p.pull(lead)[0], interval{everything.lower, entry(b, i) - entry(b, j)}))
 		}
 		parts[i] = polytope(constraints)
 	}
@@ -70,9 +70,9 @@ func (p *planner) argmax(a [][]float64, b []float64) *region {
 	}
 	scores, rows := &pb.Scores{}, make([]direction, len(a))
 	for i := range a {
-		d, offset := p.pull(floats.SubTo(make([]float64, len(a[i])), a[i], a[0]))
-		scores.Scales, scores.Shifts = append(scores.Scales, d.length), append(scores.Shifts, offset+entry(b, i)-entry(b, 0))
-		if rows[i] = d; d.length == 0 {
+		f := p.pull(floats.SubTo(make([]float64, len(a[i])), a[i], a[0]))[0]
+		scores.Scales, scores.Shifts = append(scores.Scales, f.sigma), append(scores.Shifts, f.mean+entry(b, i)-entry(b, 0))
+		if rows[i] = f.direction; f.sigma == 0 {
 			rows[i] = direction{make([]float64, p.dim()), 1}
 		}
 	}
@@ -105,9 +105,9 @@ func (c *checker) plurality(s *pb.Plurality) builder {
 			}
 			return p.polytopeCells(axes, nil)
 		}
-		scores, candidates := &pb.Scores{}, make([]int, count)
+		scores, candidates := &pb.Scores{}, firstIndices(count)
 		for i := range candidates {
-			candidates[i], scores.Scales, scores.Shifts = i, append(scores.Scales, p.Sigma(i)), append(scores.Shifts, p.Mean(i))
+			scores.Scales, scores.Shifts = append(scores.Scales, p.Sigma(i)), append(scores.Shifts, p.Mean(i))
 		}
 		floats.AddConst(-floats.Max(scores.Shifts), scores.Shifts)
 		return &region{shape: &pb.Shape{Kind: &pb.Shape_Scores{Scores: scores}}, forms: p.coordinates(candidates)}

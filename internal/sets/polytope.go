@@ -11,8 +11,8 @@ import (
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-// sameWithin is how far apart normals or bounds may be and count as equal. It is below what float32 resolves.
-const sameWithin = 1e-8
+// parallelWithin is how far apart unit normals may be and count as one: as far as rounding takes multiples of one row.
+const parallelWithin = 1e-13
 
 func (c *checker) polytope(s *pb.Polytope) builder {
 	rows, columns := c.matrix("a", s.A)
@@ -22,34 +22,63 @@ func (c *checker) polytope(s *pb.Polytope) builder {
 	c.bounds("b", s.B...)
 	c.optionalMeasure(s.Measure)
 	return func(p *planner) *region {
-		constraints := make([]constraint, rows)
-		for i := range constraints {
-			constraints[i] = p.constrain(s.A.Values[i*columns:][:columns], intervalAt(nil, s.B, i))
-		}
-		return polytope(constraints)
+		forms := p.pullOnce(normalsKey{matrix: s.A}, func() [][]float64 { return slices.Collect(slices.Chunk(s.A.Values, columns)) })
+		return p.polytope(forms, nil, s.B)
 	}
+}
+
+// linearForm is mean + sigma·y, for the projection y of z on a direction. Sigma and the direction's length may be 0.
+type linearForm struct {
+	direction
+	mean, sigma float64
+}
+
+// pull writes each normal·x as a form of z, before any zoom. It shares the normals' numbers if it can.
+func (p *planner) pull(normals ...[]float64) []linearForm {
+	rows, scale := normals, p.Factor.Sigma(0)
+	if !p.Isotropic() || p.Rank == 0 {
+		rows, scale = p.Pull(normals), 1
+	}
+	forms := make([]linearForm, len(rows))
+	for i, row := range rows {
+		d := directionOf(row)
+		forms[i] = linearForm{d, p.Offset(normals[i]), scale * d.length}
+	}
+	return forms
+}
+
+// normalsKey names a matrix of the job, or some random normals.
+type normalsKey struct {
+	matrix *pb.Matrix
+	seed   uint64
+	count  int
+}
+
+func (p *planner) pullOnce(key normalsKey, normals func() [][]float64) []linearForm {
+	if p.pulled[key] == nil {
+		p.pulled[key] = p.pull(normals()...)
+	}
+	return p.pulled[key]
 }
 
 // constraint bounds the projection on a unit vector.
 type constraint struct {
 	direction
-	interval
+	bound
 	key float64 // the unit vector's projection on a fixed direction; never negative
 }
 
-// pull writes normal·x as offset + length·y, for the projection y of z on a direction. The length may be 0.
-func (p *planner) pull(normal []float64) (d direction, offset float64) {
-	if !p.Standard() || p.zoom != 1 {
-		normal, offset = p.Pull(normal)
-		floats.Scale(1/p.zoom, normal)
-	}
-	return directionOf(normal), offset / p.zoom
+func (p *planner) constrain(f linearForm, r interval) constraint {
+	return constraint{direction: f.direction, bound: r.on(f.mean/p.zoom, f.sigma/p.zoom)}
 }
 
-// constrain bounds normal·x.
-func (p *planner) constrain(normal []float64, r interval) constraint {
-	d, offset := p.pull(normal)
-	return constraint{direction: d, interval: r.standardised(offset, d.length)}
+// polytope takes lists of bounds that have an entry for each form, one for all, or none.
+func (p *planner) polytope(forms []linearForm, lower, upper []float64) *region {
+	constraints := make([]constraint, len(forms))
+	for i, f := range forms {
+		constraints[i] = p.constrain(f, intervalAt(lower, upper, i))
+	}
+	return polytope(constraints)
 }
 
 func polytope(constraints []constraint) *region {
@@ -58,30 +87,28 @@ func polytope(constraints []constraint) *region {
 	}
 	constraints = slices.DeleteFunc(constraints, constraint.everything)
 	if !slices.ContainsFunc(constraints, constraint.oblique) {
-		bounds := make([]axisBound, len(constraints))
-		for i, c := range constraints {
+		var all sides
+		for _, c := range constraints {
 			axis := slices.IndexFunc(c.row, nonzero)
 			if c.row[axis]/c.length < 0 {
 				c.turn()
 			}
-			bounds[i] = axisBound{uint32(axis), c.interval}
+			all.add(axis, c.bound)
 		}
-		return box(bounds)
+		return all.box()
 	}
 	orient(constraints)
 	if constraints = mergeParallel(constraints); slices.ContainsFunc(constraints, constraint.empty) {
 		return constant(false)
 	}
-	return listed(constraints)
+	normals, bounds := make([]direction, len(constraints)), make([]bound, len(constraints))
+	for i, c := range constraints {
+		normals[i], bounds[i] = c.direction, c.bound
+	}
+	return facetsOn(along(normals...), bounds...)
 }
 
-func listed(constraints []constraint) *region {
-	normals, intervals := make([]direction, len(constraints)), make([]interval, len(constraints))
-	for i, c := range constraints {
-		normals[i], intervals[i] = c.direction, c.interval
-	}
-	return facetsOn(along(normals...), intervals...)
-}
+func (c constraint) empty() bool { return c.standard().empty() }
 
 func (c constraint) oblique() bool { return floats.Count(nonzero, c.row) > 1 }
 
@@ -100,41 +127,40 @@ func orient(constraints []constraint) {
 	}
 }
 
-func (c *constraint) turn() {
-	c.length, c.key, c.interval = -c.length, -c.key, interval{-c.upper, -c.lower}
-}
+func (c *constraint) turn() { c.length, c.key, c.bound = -c.length, -c.key, c.turned() }
 
-func (c constraint) parallel(other constraint) bool {
-	distance := 0.0
-	for i := 0; i < len(c.row) && distance <= sameWithin*sameWithin; i++ {
-		gap := c.row[i]/c.length - other.row[i]/other.length
-		distance += gap * gap
+// apart is the distance between two unit vectors, or some part of it that exceeds parallelWithin.
+func (d direction) apart(other direction) float64 {
+	square := 0.0
+	for i := 0; i < len(d.row) && square <= parallelWithin*parallelWithin; i++ {
+		gap := d.row[i]/d.length - other.row[i]/other.length
+		square += gap * gap
 	}
-	return distance <= sameWithin*sameWithin
+	return math.Sqrt(square)
 }
 
 // mergeParallel joins the constraints on one normal, so that opposite facets share a projection.
 func mergeParallel(constraints []constraint) []constraint {
-	slices.SortStableFunc(constraints, func(a, b constraint) int { return cmp.Compare(a.key, b.key) })
+	slices.SortFunc(constraints, func(a, b constraint) int { return cmp.Compare(a.key, b.key) })
 	merged := constraints[:0]
 next:
 	for _, c := range constraints {
 		// Missing a twin only costs time, so the look back is short.
 		const lookBack = 16
-		for i := len(merged) - 1; i >= max(0, len(merged)-lookBack) && c.key-merged[i].key <= sameWithin; i-- {
-			if m := &merged[i]; c.parallel(*m) {
-				m.interval = m.meet(c.interval)
+		for i := len(merged) - 1; i >= max(0, len(merged)-lookBack) && c.key-merged[i].key <= parallelWithin; i-- {
+			if apart := c.apart(merged[i].direction); apart <= parallelWithin {
+				merged[i].bound = merged[i].meet(c.bound, apart)
 				continue next
 			}
 		}
 		merged = append(merged, c)
 	}
 	for i := range merged {
-		switch c := &merged[i]; {
-		case math.IsInf(c.upper, 1):
+		switch c, r := &merged[i], merged[i].standard(); {
+		case math.IsInf(r.upper, 1):
 			c.turn() // with every lone bound on one side, the other side needs no scan
-		case math.Abs(c.lower+c.upper) <= sameWithin*c.upper:
-			c.lower = -c.upper
+		case r.lower != -r.upper && math.Abs(r.lower+r.upper) <= parallelWithin*r.upper:
+			c.bound = bound{given: interval{-r.upper, r.upper}, sigma: 1, blur: c.blur / c.sigma}
 		}
 	}
 	return merged

@@ -5,13 +5,11 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
+	"github.com/mehler-mc/mehler/internal/gaussian"
+	"github.com/mehler-mc/mehler/internal/numeric"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
-
-// maxEigenRank keeps the eigendecomposition of a quadric within some seconds.
-const maxEigenRank = 1024
 
 func (c *checker) quadric(s *pb.Quadric) builder {
 	rows, columns := c.matrix("q", s.Q)
@@ -24,7 +22,7 @@ func (c *checker) quadric(s *pb.Quadric) builder {
 	}
 	c.numbers("b", s.B...)
 	c.level("c", &s.C, s.Measure, true)
-	return func(p *planner) *region { return p.quadric(s.Q, s.B, s.GetC()) }
+	return func(p *planner) *region { return p.quadric(quadric{q: s.Q, b: s.B, c: s.GetC()}) }
 }
 
 // diagonalOf returns the diagonal of a quadric's matrix, or nil if it has other entries.
@@ -39,154 +37,128 @@ func diagonalOf(q *pb.Matrix) []float64 {
 			return nil
 		}
 	}
-	return shortest(diagonal)
+	return gaussian.Shortest(diagonal)
 }
 
-// shortest lets one number stand for a list of equal ones.
-func shortest(values []float64) []float64 {
-	if floats.Min(values) == floats.Max(values) {
-		return values[:1]
+// quadric is xᵀq x + b·x ≤ c, where x has some of the coordinates in order: all of them if none are listed, as they must
+// be for a Gaussian that is not Independent.
+type quadric struct {
+	coordinates []int
+	q           *pb.Matrix
+	b           []float64
+	c           float64
+}
+
+func (p *planner) quadric(f quadric) *region {
+	if f.coordinates == nil {
+		f.coordinates = firstIndices(p.Dim)
 	}
-	return values
-}
-
-// quadric is xᵀq x + b·x ≤ c.
-func (p *planner) quadric(q *pb.Matrix, b []float64, c float64) *region {
-	// About the mean, it is uᵀq u + gradient·u ≤ c.
-	diagonal, gradient := diagonalOf(q), make([]float64, p.Dim)
-	for i := range gradient {
-		bend := entry(diagonal, i) * 2 * p.Mean(i)
-		for j := 0; diagonal == nil && j < p.Dim; j++ {
-			bend += (q.Values[i*p.Dim+j] + q.Values[j*p.Dim+i]) * p.Mean(j)
+	// About the mean, it is uᵀq u + gradient·u ≤ c. Rounding moves c in proportion to the size of its terms.
+	n, diagonal, gradient := len(f.coordinates), diagonalOf(f.q), make([]float64, p.Dim)
+	c, size := f.c, 0.0
+	for k, i := range f.coordinates {
+		bend := entry(diagonal, k) * 2 * p.Mean(i)
+		for l := 0; diagonal == nil && !p.Centred() && l < n; l++ {
+			bend += (f.q.Values[k*n+l] + f.q.Values[l*n+k]) * p.Mean(f.coordinates[l])
 		}
-		gradient[i] = entry(b, i) + bend
-		c -= (entry(b, i) + bend/2) * p.Mean(i)
+		gradient[i] = entry(f.b, k) + bend
+		c, size = c-(entry(f.b, k)+bend/2)*p.Mean(i), size+(math.Abs(entry(f.b, k))+math.Abs(bend/2))*math.Abs(p.Mean(i))
 	}
-	slope, _ := p.pull(gradient)
+	linear := p.pull(gradient)[0]
 	switch {
-	case p.Rank == 0 || !finite(c):
+	case slices.Equal(diagonal, []float64{0}):
+		return polytope([]constraint{p.constrain(linear, interval{everything.lower, f.c})})
+	case p.Rank == 0 || !numeric.Finite(c) || !slices.ContainsFunc(f.coordinates, func(i int) bool { return p.Sigma(i) > 0 }):
 		return constant(c >= 0)
-	case len(diagonal) == 1 && (diagonal[0] == 0 || p.Isotropic()):
-		return p.sphere(diagonal[0]*p.Sigma(0)*p.Sigma(0), slope, c)
-	case diagonal == nil || !p.Independent():
-		return p.diagonalise(q, slope.row, c)
 	}
-	var axes []uint32
-	var squares, slopes []float64
-	for i := range p.Dim {
-		if axis := p.Axis(i); axis >= 0 && (entry(diagonal, i) != 0 || slope.row[axis] != 0) {
-			axes, slopes = append(axes, uint32(axis)), append(slopes, slope.row[axis])
-			squares = append(squares, entry(diagonal, i)*p.Sigma(i)*p.Sigma(i))
-		}
+	slope := make([]float64, p.Rank)
+	if linear.sigma > 0 {
+		floats.ScaleTo(slope, linear.sigma/linear.length/p.zoom, linear.row)
 	}
-	return quadratic(onAxes(axes), &pb.Quadratic{Squares: squares, Slopes: slopes, Bound: c})
-}
-
-// sphere is radial·|z|² + slope·z ≤ c, which needs at most one coordinate and the length of the rest.
-func (p *planner) sphere(radial float64, slope direction, c float64) *region {
+	form := &pb.Quadratic{Bound: c}
+	var directions forms
 	switch {
-	case radial == 0:
-		return polytope([]constraint{{direction: slope, interval: interval{math.Inf(-1), c}.standardised(0, slope.length)}})
-	case radial < 0:
-		return p.sphere(-radial, directionOf(floats.ScaleTo(slices.Clone(slope.row), -1, slope.row)), -c).not()
-	case c+slope.length*slope.length/(4*radial) <= 0:
-		return constant(false)
-	case slope.length == 0:
-		return normBall(p.Rank, 2, math.Sqrt(c/radial))
+	case len(diagonal) == 1 && p.Isotropic() && n == p.Dim:
+		// It needs at most one coordinate and the length of the rest.
+		if form.Radial = diagonal[0] * p.Sigma(0) * p.Sigma(0); linear.sigma > 0 {
+			directions, form.Squares, form.Slopes = along(linear.direction), []float64{0}, []float64{linear.sigma / p.zoom}
+		}
+	case diagonal == nil || !p.Independent():
+		directions = p.diagonalise(f, slope, form)
+	default:
+		var axes []uint32
+		for k, i := range f.coordinates {
+			if axis := p.Axis(i); axis >= 0 && (entry(diagonal, k) != 0 || slope[axis] != 0) {
+				axes, form.Slopes = append(axes, uint32(axis)), append(form.Slopes, slope[axis])
+				form.Squares = append(form.Squares, entry(diagonal, k)*p.Sigma(i)*p.Sigma(i))
+			}
+		}
+		directions = onAxes(axes)
 	}
-	return quadratic(along(slope), &pb.Quadratic{Squares: []float64{0}, Slopes: []float64{slope.length}, Radial: radial, Bound: c - radial*float64(p.Rank)})
+	return p.quadratic(directions, form, size)
 }
 
-func (p *planner) diagonalise(q *pb.Matrix, slope []float64, c float64) *region {
-	s := p.spectrum(q)
+// diagonalise fills in a form's squares and slopes, and returns their directions.
+func (p *planner) diagonalise(f quadric, slope []float64, form *pb.Quadratic) forms {
+	s := p.spectrum(f)
 	if s == nil {
-		return constant(false)
+		return forms{}
 	}
-	values, flat := s.values, make([]float64, p.Rank)
-	const negligible = 1e-14
-	least := negligible * floats.Norm(values, math.Inf(1))
-	result := &pb.Quadratic{Bound: c}
-	var rows []direction
-	for i, value := range values {
-		vector := mat.Col(nil, i, &s.vectors)
-		if part := floats.Dot(vector, slope); math.Abs(value) > least {
-			rows, result.Squares, result.Slopes = append(rows, direction{vector, 1}), append(result.Squares, value), append(result.Slopes, part)
-		} else {
-			floats.AddScaled(flat, part, vector)
-		}
+	form.Squares, form.Slopes = floats.ScaleTo(slices.Clone(s.values), 1/p.zoom/p.zoom, s.values), make([]float64, len(s.values))
+	length := directionOf(slope).length
+	if length == 0 {
+		return s.vectors
 	}
-	if d := directionOf(flat); d.length > 100*negligible*floats.Norm(slope, 2) {
-		rows, result.Squares, result.Slopes = append(rows, d), append(result.Squares, 0), append(result.Slopes, d.length)
+	vectors := p.dense(s.vectors)
+	for i, v := range vectors {
+		form.Slopes[i] = floats.Dot(v.row, slope)
+		floats.AddScaled(slope, -form.Slopes[i], v.row)
 	}
-	return quadratic(along(rows...), result)
+	flat := directionOf(slope)
+	if flat.length <= 100*negligibleEigenvalue*length {
+		return s.vectors
+	}
+	form.Squares, form.Slopes = append(form.Squares, 0), append(form.Slopes, flat.length)
+	return along(append(slices.Clone(vectors), flat)...)
 }
 
-// spectrum is the eigendecomposition of a quadric's matrix on z.
-type spectrum struct {
-	q       *pb.Matrix
-	zoom    float64
-	values  []float64
-	vectors mat.Dense
-}
-
-// spectrum remembers its last answer, since sizing a quadric plans it many times. It returns nil on a fault.
-func (p *planner) spectrum(q *pb.Matrix) *spectrum {
-	if s := p.lastSpectrum; s != nil && s.q == q && s.zoom == p.zoom {
-		return s
-	}
-	var eigen mat.EigenSym
-	if !p.require(p.Rank <= maxEigenRank, "", "with a full matrix or a covariance the dimension may be at most %d, not %d", maxEigenRank, p.Rank) ||
-		!p.require(eigen.Factorize(p.pullMatrix(q), true), "", "its numbers are too large to work with") {
-		return nil
-	}
-	p.lastSpectrum = &spectrum{q: q, zoom: p.zoom, values: eigen.Values(nil)}
-	eigen.VectorsTo(&p.lastSpectrum.vectors)
-	return p.lastSpectrum
-}
-
-// pullMatrix returns the symmetric part of Lᵀq L.
-func (p *planner) pullMatrix(q *pb.Matrix) *mat.SymDense {
-	diagonal, half := diagonalOf(q), mat.NewDense(p.Dim, p.Rank, nil)
-	for i := range p.Dim {
-		row := make([]float64, p.Dim)
-		if row[i] = entry(diagonal, i); diagonal == nil {
-			row = q.Values[i*p.Dim:][:p.Dim]
-		}
-		d, _ := p.pull(row)
-		half.SetRow(i, d.row)
-	}
-	rows, symmetric := make([][]float64, p.Rank), mat.NewSymDense(p.Rank, nil)
-	for i := range rows {
-		d, _ := p.pull(mat.Col(nil, i, half))
-		rows[i] = d.row
-		for j := range i + 1 {
-			symmetric.SetSym(i, j, rows[i][j]/2+rows[j][i]/2)
-		}
-	}
-	return symmetric
-}
-
-// quadratic scales the coefficients into the range of float32, and notices a set that is empty or everything.
-func quadratic(directions forms, q *pb.Quadratic) *region {
-	least, most := 0.0, 0.0
+// quadratic is Σ (squares·y² + slopes·y) + radial·|z|² ≤ bound, where rounding has moved the bound in proportion to size.
+// It notices a ball and a set that is empty or everything, and scales any other into the range of float32.
+func (p *planner) quadratic(directions forms, q *pb.Quadratic, size float64) *region {
+	rising, falling, least := q.Radial > 0, q.Radial < 0, 0.0
 	for i, square := range q.Squares {
-		vertex := -q.Slopes[i] * q.Slopes[i] / (4 * square)
-		switch {
-		case square > 0:
-			least, most = least+vertex, math.Inf(1)
-		case square < 0:
-			least, most = math.Inf(-1), most+vertex
-		default:
-			least, most = math.Inf(-1), math.Inf(1)
+		rising, falling = rising || square+q.Radial > 0, falling || square+q.Radial < 0
+		if q.Slopes[i] != 0 {
+			least -= q.Slopes[i] * q.Slopes[i] / (4 * math.Abs(square+q.Radial))
 		}
 	}
-	if q.Bound >= most || q.Bound <= least {
-		return constant(q.Bound >= most)
+	if falling && !rising { // the outside of a convex set
+		floats.Scale(-1, q.Squares)
+		floats.Scale(-1, q.Slopes)
+		q.Radial, q.Bound = -q.Radial, -q.Bound
+		return p.quadratic(directions, q, size).not()
 	}
-	_, exponent := math.Frexp(max(floats.Norm(q.Squares, math.Inf(1)), floats.Norm(q.Slopes, math.Inf(1)), q.Radial))
+	largest := max(floats.Norm(q.Squares, math.Inf(1)), floats.Norm(q.Slopes, math.Inf(1)), q.Radial)
+	p.require(largest == 0 || 0x1p-52*size <= 1e-7*max(largest, math.Abs(q.Bound)), "",
+		"its terms cancel at the Gaussian's mean beyond what double precision resolves; shift the coordinates")
+	blurred := false
+	if !falling && numeric.Finite(least) {
+		blur := 0x1p-51 * (size - least)
+		if q.Bound+blur <= least {
+			return constant(largest == 0 && q.Bound >= 0)
+		}
+		blurred, q.Bound = blur > 1e3*maxBlur*(q.Bound-least), max(q.Bound, least+blur)
+	}
+	switch {
+	case largest == 0:
+		return constant(true)
+	case directions.count == 0:
+		return normBall(p.Rank, 2, math.Sqrt(q.Bound/q.Radial))
+	}
+	_, exponent := math.Frexp(largest)
 	scale := math.Ldexp(1, -exponent)
 	floats.Scale(scale, q.Squares)
 	floats.Scale(scale, q.Slopes)
-	q.Radial, q.Bound = scale*q.Radial, scale*q.Bound
-	return &region{shape: &pb.Shape{Kind: &pb.Shape_Quadratic{Quadratic: q}}, forms: directions}
+	q.Radial, q.Bound = scale*q.Radial, scale*(q.Bound-q.Radial*float64(p.Rank))
+	return &region{shape: &pb.Shape{Kind: &pb.Shape_Quadratic{Quadratic: q}}, forms: directions, blurred: blurred}
 }

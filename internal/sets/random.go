@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/mehler-mc/mehler/internal/gaussian"
 	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/rng"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -46,13 +46,10 @@ func (c *checker) random(given *uint64, r interval, seed uint64, poisson bool, i
 		case normals.count == 0:
 			return constant(true)
 		case p.round():
-			return repeated(normals, r.standardised(0, p.Sigma(0)))
+			return repeated(normals, r.on(0, p.Sigma(0)))
 		}
-		var constraints []constraint
-		for _, normal := range p.randomDirections(normals) {
-			constraints = append(constraints, p.constrain(normal.row, r))
-		}
-		return polytope(constraints)
+		forms := p.pullOnce(normalsKey{seed: seed, count: normals.count}, func() [][]float64 { return p.randomNormals(normals) })
+		return p.polytope(forms, []float64{r.lower}, []float64{r.upper})
 	}
 }
 
@@ -75,21 +72,22 @@ func randomBasis(n *pb.RandomNormals, rank int) [][]float64 {
 	return basis
 }
 
-// randomDirections writes out random normals in the user's coordinates. It returns none if they are too many.
-func (p *planner) randomDirections(f forms) []direction {
+// randomNormals writes out random normals in the user's coordinates. It returns none if they are too many.
+func (p *planner) randomNormals(f forms) [][]float64 {
 	rank := min(f.count, p.Dim)
 	if !p.affordable(f.count, rank) {
 		return nil
 	}
-	basis, next, weights := randomBasis(f.random, rank), randomRows(f.random, rank), make([]float32, rank)
-	rows := make([]direction, f.count)
-	for i := range rows {
-		next(i, weights)
-		row := make([]float64, p.Dim)
-		for j, weight := range weights[:min(i+1, rank)] {
-			floats.AddScaled(row, float64(weight), basis[j])
+	columns, next := gaussian.Transposed(randomBasis(f.random, rank)), randomRows(f.random, rank)
+	const batch = 48
+	rows, row := kernel.Zeros(f.count, p.Dim), make([]float32, rank)
+	for first := 0; first < f.count; first += batch {
+		weights := make([][]float64, min(batch, f.count-first))
+		for i := range weights {
+			next(first+i, row)
+			weights[i] = kernel.Widen(row)
 		}
-		rows[i] = directionOf(row)
+		kernel.AddProducts(rows[first:], 1, weights, columns, min(first+batch, rank))
 	}
 	return rows
 }

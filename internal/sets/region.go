@@ -1,10 +1,12 @@
 package sets
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/mehler-mc/mehler/internal/numeric"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -13,7 +15,10 @@ import (
 type region struct {
 	shape *pb.Shape
 	forms
-	parts []*region
+	parts  []*region
+	bounds []bound // of facets: one for each, or one for all
+	// blurred tells that the set is so thin that rounding has changed its measure by a visible share.
+	blurred bool
 }
 
 // forms are unit vectors. With none of the lists, they are the first axes.
@@ -22,6 +27,7 @@ type forms struct {
 	axes   []uint32
 	rows   []direction
 	random *pb.RandomNormals
+	basis  *func() []direction // orthonormal rows, which are worked out only if they are needed
 }
 
 // direction is the unit vector row/length.
@@ -30,7 +36,29 @@ type direction struct {
 	length float64 // negative where the row is turned around
 }
 
-func directionOf(row []float64) direction { return direction{row, floats.Norm(row, 2)} }
+func directionOf(row []float64) direction {
+	if length := math.Sqrt(floats.Dot(row, row)); safeToSquare(length) {
+		return direction{row, length}
+	}
+	return direction{row, floats.Norm(row, 2)}
+}
+
+func (d direction) unit() []float64 {
+	return floats.ScaleTo(make([]float64, len(d.row)), 1/d.length, d.row)
+}
+
+// same tells whether two directions share their numbers.
+func (d direction) same(other direction) bool {
+	return &d.row[0] == &other.row[0] && d.length == other.length
+}
+
+func firstIndices(count int) []int {
+	indices := make([]int, count)
+	for i := range indices {
+		indices[i] = i
+	}
+	return indices
+}
 
 func onAxes(axes []uint32) forms {
 	for i, axis := range axes {
@@ -43,7 +71,7 @@ func onAxes(axes []uint32) forms {
 
 func along(rows ...direction) forms { return forms{count: len(rows), rows: rows} }
 
-func (f forms) aligned() bool { return f.rows == nil && f.random == nil }
+func (f forms) aligned() bool { return f.rows == nil && f.random == nil && f.basis == nil }
 
 func (f forms) axis(i int) int {
 	if f.axes == nil {
@@ -52,7 +80,7 @@ func (f forms) axis(i int) int {
 	return int(f.axes[i])
 }
 
-// project takes forms that are not random.
+// project takes axes or rows.
 func (f forms) project(z []float64) []float64 {
 	if f.axes == nil && f.rows == nil {
 		return z[:f.count]
@@ -76,8 +104,14 @@ func (p *planner) dense(f forms) []direction {
 	switch {
 	case f.rows != nil:
 		return f.rows
+	case f.basis != nil:
+		return (*f.basis)()
 	case f.random != nil:
-		return p.randomDirections(f)
+		var rows []direction
+		for _, normal := range p.randomNormals(f) {
+			rows = append(rows, directionOf(normal))
+		}
+		return rows
 	}
 	rows := make([]direction, f.count)
 	for i := range rows {
@@ -115,13 +149,13 @@ func (r *region) not() *region {
 		return r.parts[0]
 	}
 	if f := r.shape.GetFacets(); f != nil && r.count == 1 {
-		switch only := intervalAt(f.Lower, f.Upper, 0); {
+		switch b := r.bounds[0]; {
 		case Constant(r.shape):
-			return constant(only.empty())
-		case !finite(only.lower):
-			return facetsOn(r.forms, interval{only.upper, everything.upper})
-		case !finite(only.upper):
-			return facetsOn(r.forms, interval{everything.lower, only.lower})
+			return constant(r.interval(0).empty())
+		case !numeric.Finite(b.given.lower):
+			return facetsOn(r.forms, interval{b.given.upper, everything.upper}.on(b.mean, b.sigma))
+		case !numeric.Finite(b.given.upper):
+			return facetsOn(r.forms, interval{everything.lower, b.given.lower}.on(b.mean, b.sigma))
 		}
 	}
 	return &region{shape: &pb.Shape{Kind: &pb.Shape_Complement{}}, parts: []*region{r}}
@@ -144,6 +178,10 @@ func (p *planner) intersect(parts []*region) *region {
 		switch part := parts[i]; {
 		case part.shape.GetIntersection() != nil:
 			parts = append(parts, part.parts...)
+		case Constant(part.shape):
+			if part.interval(0).empty() {
+				return part
+			}
 		case part.polyhedral() == nil || part.random != nil:
 			others = append(others, part)
 		case part.aligned():
@@ -159,7 +197,7 @@ func (p *planner) intersect(parts []*region) *region {
 	for _, part := range append([]*region{joinAligned(aligned), p.joinOblique(oblique)}, others...) {
 		if !Constant(part.shape) {
 			kept = append(kept, part)
-		} else if *ExactMeasure(part.shape) == 0 {
+		} else if part.interval(0).empty() {
 			return part
 		}
 	}
@@ -176,13 +214,13 @@ func joinAligned(parts []*region) *region {
 	if len(parts) == 1 {
 		return parts[0]
 	}
-	var bounds []axisBound
+	var all sides
 	for _, part := range parts {
 		for i := range part.count {
-			bounds = append(bounds, axisBound{uint32(part.axis(i)), part.interval(i)})
+			all.add(part.axis(i), part.bound(i))
 		}
 	}
-	return box(bounds)
+	return all.box()
 }
 
 func (p *planner) joinOblique(parts []*region) *region {
@@ -192,13 +230,15 @@ func (p *planner) joinOblique(parts []*region) *region {
 	var constraints []constraint
 	for _, part := range parts {
 		for i, normal := range p.dense(part.forms) {
-			constraints = append(constraints, constraint{direction: normal, interval: part.interval(i)})
+			constraints = append(constraints, constraint{direction: normal, bound: part.bound(i)})
 		}
 	}
 	return polytope(constraints)
 }
 
-// interval returns a bound of a region with facets.
+func (r *region) bound(i int) bound { return r.bounds[min(i, len(r.bounds)-1)] }
+
+// interval is that of one of a region's facets.
 func (r *region) interval(i int) interval {
 	f := r.shape.GetFacets()
 	return intervalAt(f.Lower, f.Upper, i)

@@ -30,11 +30,11 @@ func (s *Subject) Sampler() (*Sampler, error) {
 	return sampler, s.planner.err
 }
 
-// writtenOut returns a region with its random normals as rows.
+// writtenOut returns a region whose forms are axes or rows.
 func (p *planner) writtenOut(r *region) *region {
 	out := &region{shape: r.shape, forms: r.forms}
-	if r.random != nil {
-		out.forms = along(p.randomDirections(r.forms)...)
+	if !r.aligned() {
+		out.forms = along(p.dense(r.forms)...)
 	}
 	for _, part := range r.parts {
 		out.parts = append(out.parts, p.writtenOut(part))

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/mehler-mc/mehler/internal/gaussian"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -15,12 +16,19 @@ import (
 type placement struct {
 	first   int
 	picked  []uint32
-	oblique []direction       // Gram–Schmidt turns them into the basis
-	random  *pb.RandomNormals // or else all are the basis of these normals
+	oblique []direction // Gram–Schmidt turns them into the basis
+	whole   forms       // or else all are the basis of these random normals, or these orthonormal rows
 	rank    int
 
-	rows  map[*region][][]float64 // the coordinates of each region's forms, where those are not axes
+	lists map[*region]*list // of the regions whose forms are not axes
 	scene *pb.Scene
+}
+
+// list has the coordinates of some forms. Regions with the same forms share it.
+type list struct {
+	rows       []direction
+	order      []int // that facets take them in
+	directions *pb.Directions
 }
 
 // Scene plans the sets in their joint span.
@@ -44,7 +52,7 @@ func (s *Subject) Alone(set int) (*Subject, error) {
 		return nil, err
 	}
 	roster := &pb.Roster{Names: []string{""}, SameAsBaseline: []bool{false}}
-	return &Subject{Roster: roster, spec: s.spec, planner: s.planner, regions: s.regions[set : set+1]}, nil
+	return &Subject{Roster: roster, spec: s.spec, paths: s.paths[set : set+1], planner: s.planner, regions: s.regions[set : set+1]}, nil
 }
 
 func (p *planner) place(regions []*region) *placement {
@@ -60,18 +68,20 @@ func (p *planner) place(regions []*region) *placement {
 			}
 		})
 	}
-	placed := &placement{rows: map[*region][][]float64{}}
+	placed := &placement{lists: map[*region]*list{}}
 	switch {
 	case len(leaves) == 0:
 		if constants { // they read a coordinate, whichever it is
 			placed.first, placed.rank = 1, 1
 		}
+	case !slices.ContainsFunc(leaves, func(leaf *region) bool { return leaf.basis == nil || leaf.basis != leaves[0].basis }):
+		placed.whole, placed.rank = leaves[0].forms, leaves[0].count
 	case slices.ContainsFunc(leaves, func(leaf *region) bool { return leaf.random == nil || leaf.random.Seed != leaves[0].random.Seed }):
 		if placed.span(p, leaves); p.err != nil {
 			return nil
 		}
 	default:
-		placed.random = leaves[0].random
+		placed.whole = leaves[0].forms
 		for _, leaf := range leaves {
 			placed.rank = max(placed.rank, min(leaf.count, p.Dim))
 		}
@@ -80,17 +90,23 @@ func (p *planner) place(regions []*region) *placement {
 	for _, r := range regions {
 		placed.scene.Shapes = append(placed.scene.Shapes, placed.shape(r))
 	}
-	placed.rows = nil
+	placed.lists = nil
 	return placed
 }
 
 // span keeps the axes that the leaves read, and adds a basis for what their other forms have beyond those.
 func (pl *placement) span(p *planner, leaves []*region) {
 	var vectors []direction
-	for _, leaf := range leaves {
+	var lists []*list
+	for i, leaf := range leaves {
 		switch {
 		case !leaf.aligned():
-			vectors = append(vectors, p.dense(leaf.forms)...)
+			if twin := slices.IndexFunc(leaves[:i], leaf.sameForms); twin >= 0 {
+				pl.lists[leaf] = pl.lists[leaves[twin]]
+				continue
+			}
+			own := &list{rows: p.dense(leaf.forms)}
+			pl.lists[leaf], lists, vectors = own, append(lists, own), append(vectors, own.rows...)
 		case leaf.axes == nil:
 			pl.first = max(pl.first, leaf.count)
 		default:
@@ -105,19 +121,20 @@ func (pl *placement) span(p *planner, leaves []*region) {
 	rows := pl.reduce(vectors)
 	if rows == nil {
 		pl.first, pl.picked, pl.rank = p.dim(), nil, p.dim()
-		for _, v := range vectors {
-			rows = append(rows, v.unit())
-		}
+		return
 	}
-	for _, leaf := range leaves {
-		if !leaf.aligned() {
-			pl.rows[leaf], rows = rows[:leaf.count], rows[leaf.count:]
+	for _, own := range lists {
+		own.rows = make([]direction, len(own.rows))
+		for i := range own.rows {
+			own.rows[i], rows = direction{rows[0], 1}, rows[1:]
 		}
 	}
 }
 
-func (d direction) unit() []float64 {
-	return floats.ScaleTo(make([]float64, len(d.row)), 1/d.length, d.row)
+// sameForms tells whether two leaves plainly can share their directions in a scene.
+func (r *region) sameForms(other *region) bool {
+	return !other.aligned() && r.count == other.count && r.basis == other.basis && proto.Equal(r.random, other.random) &&
+		slices.EqualFunc(r.rows, other.rows, direction.same) && (r.shape.GetFacets() == nil) == (other.shape.GetFacets() == nil)
 }
 
 // axis is the axis of z that one of the scene's first coordinates follows.
@@ -175,73 +192,67 @@ func (pl *placement) shape(r *region) *pb.Shape {
 
 // directions may reorder the facets, if there are any.
 func (pl *placement) directions(r *region, facets *pb.Facets) *pb.Directions {
-	d := &pb.Directions{Count: uint64(r.count)}
-	var axes []uint32
-	switch rows := pl.rows[r]; {
-	case pl.random != nil && r.count > 1:
-		d.Kind = &pb.Directions_Random{Random: r.random}
-	case rows != nil:
-		rows = trimmed(rows)
-		if facets != nil {
-			rows = shortestFirst(rows, facets)
+	if pl.whole.random != nil && r.count > 1 {
+		return &pb.Directions{Count: uint64(r.count), Kind: &pb.Directions_Random{Random: r.random}}
+	}
+	if l := pl.lists[r]; l != nil {
+		if l.directions == nil {
+			l.write(facets != nil)
 		}
-		if axes = axesOf(rows, facets != nil); axes == nil {
-			d.Kind = &pb.Directions_Listed{Listed: listRows(rows)}
+		if len(facets.GetLower()) > 1 {
+			facets.Lower = gaussian.Pick(facets.Lower, l.order)
 		}
-	default:
-		axes = slices.Clone(r.axes)
-		for i, axis := range axes {
-			if at, found := slices.BinarySearch(pl.picked, axis); found {
-				axes[i] = uint32(pl.first + at)
-			}
+		if len(facets.GetUpper()) > 1 {
+			facets.Upper = gaussian.Pick(facets.Upper, l.order)
+		}
+		return l.directions
+	}
+	axes := slices.Clone(r.axes)
+	for i, axis := range axes {
+		if at, found := slices.BinarySearch(pl.picked, axis); found {
+			axes[i] = uint32(pl.first + at)
 		}
 	}
+	return picked(r.count, axes)
+}
+
+func picked(count int, axes []uint32) *pb.Directions {
+	d := &pb.Directions{Count: uint64(count)}
 	if onAxes(axes).axes != nil {
 		d.Kind = &pb.Directions_Picked{Picked: &pb.PickedAxes{Axes: axes}}
 	}
 	return d
 }
 
-// trimmed cuts off the ends of rows that are 0 but for rounding.
-func trimmed(rows [][]float64) [][]float64 {
-	short := make([][]float64, len(rows))
-	for i, row := range rows {
-		for len(row) > 0 && math.Abs(row[len(row)-1]) <= sameWithin/16 {
-			row = row[:len(row)-1]
+// unresolved is a part of a unit vector that float32 does not resolve.
+const unresolved = 1e-8
+
+// write cuts off the ends of rows that are 0 but for rounding, and orders facets so that they start with a triangle.
+func (l *list) write(facets bool) {
+	rows := slices.Clone(l.rows)
+	for i := range rows {
+		for d := &rows[i]; len(d.row) > 0 && math.Abs(d.row[len(d.row)-1]/d.length) <= unresolved/16; {
+			d.row = d.row[:len(d.row)-1]
 		}
-		short[i] = row
 	}
-	return short
-}
-
-// shortestFirst orders facets so that their normals start with a triangle.
-func shortestFirst(rows [][]float64, f *pb.Facets) [][]float64 {
-	order := make([]int, len(rows))
-	for i := range order {
-		order[i] = i
+	if facets {
+		l.order = firstIndices(len(rows))
+		slices.SortStableFunc(l.order, func(a, b int) int { return cmp.Compare(len(rows[a].row), len(rows[b].row)) })
+		rows = gaussian.Pick(rows, l.order)
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(len(rows[a]), len(rows[b])) })
-	f.Lower, f.Upper = permuted(f.Lower, order), permuted(f.Upper, order)
-	return permuted(rows, order)
-}
-
-func permuted[T any](values []T, order []int) []T {
-	if len(values) != len(order) {
-		return values
+	axes := axesOf(rows, facets)
+	if l.directions = picked(len(rows), axes); axes == nil {
+		l.directions.Kind = &pb.Directions_Listed{Listed: listRows(rows)}
 	}
-	result := make([]T, len(order))
-	for i, from := range order {
-		result[i] = values[from]
-	}
-	return result
 }
 
 // axesOf returns nil unless each row is a coordinate axis. With distinct, they must also increase.
-func axesOf(rows [][]float64, distinct bool) []uint32 {
+func axesOf(rows []direction, distinct bool) []uint32 {
 	axes := make([]uint32, len(rows))
-	for i, row := range rows {
-		last := len(row) - 1
-		if last < 0 || row[last] < 0.5 || floats.Norm(row[:last], 2) > sameWithin || distinct && i > 0 && len(row) == len(rows[i-1]) {
+	for i, d := range rows {
+		last := len(d.row) - 1
+		if last < 0 || d.row[last]/d.length < 0.5 || floats.Norm(d.row[:last], 2) > unresolved*math.Abs(d.length) ||
+			distinct && i > 0 && len(d.row) == len(rows[i-1].row) {
 			return nil
 		}
 		axes[i] = uint32(last)
@@ -249,15 +260,15 @@ func axesOf(rows [][]float64, distinct bool) []uint32 {
 	return axes
 }
 
-func listRows(rows [][]float64) *pb.ListedNormals {
+func listRows(rows []direction) *pb.ListedNormals {
 	rank := 1
-	for _, row := range rows {
-		rank = max(rank, len(row))
+	for _, d := range rows {
+		rank = max(rank, len(d.row))
 	}
 	normals := &pb.ListedNormals{Rank: uint64(rank), Values: make([]float32, len(rows)*rank)}
-	for i, row := range rows {
-		for j, x := range row {
-			if math.Abs(x) > 1e-14 { // so that equal normals stay equal
+	for i, d := range rows {
+		for j, x := range d.row {
+			if x /= d.length; math.Abs(x) > 1e-14 { // so that equal normals stay equal
 				normals.Values[i*rank+j] = float32(x)
 			}
 		}

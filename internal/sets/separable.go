@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mehler-mc/mehler/internal/gaussian"
 	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/rng"
 	"github.com/mehler-mc/mehler/internal/sets/expr"
@@ -39,13 +40,13 @@ func summands(shape *pb.Shape, rank int) expr.Bound {
 		return expr.Bound{Term: expr.Apply(pb.Term_OP_POWER, size, expr.Constant(ball.P)), Limit: 1}
 	case *pb.Shape_Quadratic:
 		if q := kind.Quadratic; q.Radial == 0 {
-			return expr.Bound{Term: expr.Apply(pb.Term_OP_MULTIPLY, expr.Affine(y, shortest(q.Squares), shortest(q.Slopes)), y), Limit: q.Bound}
+			return expr.Bound{Term: expr.Apply(pb.Term_OP_MULTIPLY, expr.Affine(y, gaussian.Shortest(q.Squares), gaussian.Shortest(q.Slopes)), y), Limit: q.Bound}
 		}
 	case *pb.Shape_Facets:
 		if f := kind.Facets; !f.Parity {
 			lower, upper := boundsOf(f)
-			below := expr.Apply(pb.Term_OP_LESS, y, expr.Constant(shortest(kernel.Widen(lower))...))
-			above := expr.Apply(pb.Term_OP_LESS, expr.Constant(shortest(kernel.Widen(upper))...), y)
+			below := expr.Apply(pb.Term_OP_LESS, y, expr.Constant(gaussian.Shortest(kernel.Widen(lower))...))
+			above := expr.Apply(pb.Term_OP_LESS, expr.Constant(gaussian.Shortest(kernel.Widen(upper))...), y)
 			return expr.Bound{Term: expr.Apply(pb.Term_OP_ADD, below, above), Limit: 0.5}
 		}
 	case *pb.Shape_Formula:

@@ -75,6 +75,9 @@ func check(spec *pb.JobSpec, partitions bool) (*Subject, error) {
 	if spec.Dim == nil {
 		spec.Dim = new(uint64(c.dim))
 	}
+	if spec.Gaussian.GetCovariance() != nil && s.factor() != nil {
+		return nil, s.planner.err
+	}
 	for _, set := range s.sets {
 		s.Roster.SameAsBaseline = append(s.Roster.SameAsBaseline, s.Roster.Baseline != nil && proto.Equal(set, s.sets[*s.Roster.Baseline]))
 	}
@@ -119,7 +122,7 @@ func (s *Subject) list() (paths []string, err error) {
 func (s *Subject) factor() error {
 	if s.planner == nil {
 		factor, err := gaussian.New(s.spec.Gaussian, int(s.spec.GetDim()))
-		s.planner = &planner{Factor: factor, faults: faults{err: err}, zoom: 1}
+		s.planner = &planner{Factor: factor, faults: faults{err: err}, zoom: 1, pulled: map[normalsKey][]linearForm{}}
 	}
 	return s.planner.err
 }
@@ -144,8 +147,10 @@ type planner struct {
 	*gaussian.Factor
 	faults
 	// zoom stretches the set at hand, which is to shrink the Gaussian.
-	zoom         float64
+	zoom float64
+	// Sizing plans a set many times, and the sizes then share their directions.
 	lastSpectrum *spectrum
+	pulled       map[normalsKey][]linearForm
 }
 
 // Mean is that of x[i], as the set at hand sees it.

@@ -5,13 +5,14 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/mehler-mc/mehler/internal/numeric"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
 func (c *checker) scaled(s *pb.Scaled) builder {
 	c.sizeOrMeasure("factor", s.Factor, s.Measure)
-	c.require(s.Factor == nil || *s.Factor > 0 && finite(*s.Factor), "factor", "must be positive and finite, not %v", s.GetFactor())
+	c.require(s.Factor == nil || *s.Factor > 0 && numeric.Finite(*s.Factor), "factor", "must be positive and finite, not %v", s.GetFactor())
 	c.require(s.Measure == nil || !hasExternal(s.Set), "measure", "cannot be searched for with an external set; give a factor")
 	defer c.enter("set")()
 	defer func(scaling bool) { c.scaling = scaling }(c.scaling)

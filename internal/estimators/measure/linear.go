@@ -30,10 +30,19 @@ func (l *linear) good(seconds float64) bool {
 	return len(l.candidates) > 0 && best(l.candidates).cost() < 1e-4*seconds
 }
 
+// side is the interval of one row. A thin one has its width as the job gave it.
+func side(view *sets.Linear, row int) polytope.Interval {
+	r := polytope.Between(view.Bounds(row))
+	if r.Width > 0 && r.Width < 1 {
+		r.Width = view.Width(row)
+	}
+	return r
+}
+
 func planLinear(subject *sets.Subject, view *sets.Linear) (*pb.MeasurePlan, error) {
 	l := &linear{outside: view.Complement}
 	for i, row := range view.Rows {
-		r := polytope.Between(view.Bounds(i))
+		r := side(view, i)
 		if r.Empty() {
 			return constant(l.outside), nil
 		}

@@ -21,7 +21,7 @@ func (m Method) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
 	if m.alwaysCounts || subject.Roster.Names[0] != "" {
 		return planComparison(subject)
 	}
-	detail, err := planSet(spec, subject)
+	detail, err := planSet(subject)
 	if err != nil {
 		return nil, err
 	}
@@ -41,16 +41,13 @@ func (m Method) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
 }
 
 // planSet uses the most structure that a lone set offers.
-func planSet(spec *pb.JobSpec, subject *sets.Subject) (*pb.MeasurePlan, error) {
-	if hasSliver(spec) {
-		return planSliver(spec)
-	}
+func planSet(subject *sets.Subject) (*pb.MeasurePlan, error) {
 	view, err := subject.Linear(0)
 	switch {
 	case err != nil:
 		return nil, err
 	case view != nil && view.Rows == nil:
-		return knownBox(view.Count, func(i int) polytope.Interval { return polytope.Between(view.Bounds(i)) }, view.Complement), nil
+		return knownBox(view.Count, func(i int) polytope.Interval { return side(view, i) }, view.Complement), nil
 	case view != nil:
 		return planLinear(subject, view)
 	}

@@ -1,0 +1,82 @@
+package sets
+
+import (
+	"math"
+
+	"github.com/mehler-mc/mehler/internal/numeric"
+)
+
+// bound holds mean + sigma·y within an interval, for a standard y. It keeps the interval as the job gives it, because
+// subtracting the mean from the ends of a thin one would round its width away.
+type bound struct {
+	given       interval
+	mean, sigma float64
+	// blur is how far rounding may have changed the interval's width.
+	blur float64
+}
+
+// on bounds mean + sigma·y.
+func (r interval) on(mean, sigma float64) bound {
+	switch {
+	case sigma > 0:
+		return bound{given: r, mean: mean, sigma: sigma}
+	case r.holds(mean):
+		return everything.on(0, 1)
+	}
+	return nothing.on(0, 1)
+}
+
+func (b bound) empty() bool { return b.given.lower >= b.given.upper+b.blur }
+
+func (b bound) everything() bool { return b.standard().everything() }
+
+// standard is the interval of y. It is not empty unless the bound provably is.
+func (b bound) standard() interval {
+	r := interval{(b.given.lower - b.mean) / b.sigma, (b.given.upper - b.mean) / b.sigma}
+	if r.empty() && !b.empty() {
+		r.upper = math.Nextafter(r.lower, math.Inf(1))
+	}
+	return r
+}
+
+// width is that of the standard interval, with all its digits.
+func (b bound) width() float64 { return (b.given.upper - b.given.lower) / b.sigma }
+
+// maxBlur is the share of a set's thickness that rounding may have changed, where its relative accuracy counts.
+const maxBlur = 1e-10
+
+// blurred tells whether the width is not known well.
+func (b bound) blurred() bool {
+	return !b.empty() && (b.blur/b.sigma > maxBlur*b.width() || b.width() < 0x1p-1022)
+}
+
+// turned bounds −y.
+func (b bound) turned() bound {
+	b.given, b.mean = interval{-b.given.upper, -b.given.lower}, -b.mean
+	return b
+}
+
+// meet joins two bounds, whose unit normals may be a little apart.
+func (b bound) meet(other bound, apart float64) bound {
+	own, others := b.standard(), other.standard()
+	both := own.meet(others)
+	switch {
+	case b.empty() || other.empty():
+		return nothing.on(0, 1)
+	case b.mean == other.mean && b.sigma == other.sigma && apart == 0:
+		b.given, b.blur = b.given.meet(other.given), max(b.blur, other.blur)
+		return b
+	case own.lower > others.lower && own.upper < others.upper:
+		return b
+	case others.lower > own.lower && others.upper < own.upper:
+		return other
+	}
+	size := math.Abs(b.mean/b.sigma) + math.Abs(other.mean/other.sigma)
+	for _, end := range []float64{both.lower, both.upper} {
+		if numeric.Finite(end) {
+			size += math.Abs(end)
+		}
+	}
+	const reach = 8 // of the Gaussian, along the facets
+	return bound{given: both, sigma: 1, blur: 0x1p-51*size + reach*apart + b.blur/b.sigma + other.blur/other.sigma}
+}
