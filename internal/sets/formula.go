@@ -19,27 +19,13 @@ func (c *checker) expr(text string) builder {
 		c.err = refusal.Within(c.path, err)
 	})
 	return func(p *planner) *region {
-		if known := p.recognise(condition); known != nil {
-			return known
+		if clause, ok := expr.AsClause(condition, p.Dim); ok {
+			if known := p.recognise(clause); known != nil {
+				return known
+			}
 		}
 		return p.formula(condition)
 	}
-}
-
-// recognise returns the set with more structure that a condition states, or nil.
-func (p *planner) recognise(condition *pb.Term) *region {
-	bound, ok := expr.AsBound(condition)
-	if !ok || p.Rank < p.Dim { // a singular Gaussian can tell < from ≤
-		return nil
-	}
-	exponent, radius, ok := bound.Norm(p.Dim)
-	switch {
-	case !ok || !usableExponent(exponent):
-		return nil
-	case bound.Above:
-		return p.ball(exponent, radius).not()
-	}
-	return p.ball(exponent, radius)
 }
 
 // formula rewrites a condition on x as one on the projections that it depends on.

@@ -1,6 +1,7 @@
 package sets_test
 
 import (
+	"fmt"
 	"math"
 	"math/bits"
 	"math/rand/v2"
@@ -76,9 +77,21 @@ var definitions = map[string]func(x []float64) int{
 	}),
 	`{expr: "x[2] * x[4] > 0.3 or sin(3 * x[2]) < -0.5"}`: is(func(x []float64) bool { return x[1]*x[3] > 0.3 || math.Sin(3*x[1]) < -0.5 }),
 	`{expr: "2 * norm(x, 3) - 1 > 2.5"}`:                  is(func(x []float64) bool { return floats.Norm(x, 3) > 1.75 }),
-	`{random_slabs: {count: 7, half_width: 1.8}}`:         nil,
-	`{random_halfspaces: {count: 3, threshold: 0.5}}`:     nil,
-	`{partition: {plurality: {candidates: 3}}}`:           func(x []float64) int { return floats.MaxIdx(x[:3]) },
+	`{expr: "x[1] * x[3] > 0.3"}`:                         is(func(x []float64) bool { return x[0]*x[2] > 0.3 }),
+	`{expr: "(x[1] - 1)^2 + x[4]^2 / 2 > 1"}`:             is(func(x []float64) bool { return (x[0]-1)*(x[0]-1)+x[3]*x[3]/2 > 1 }),
+	`{expr: "sum(x)^2 < x[2] + 2 and not (-x[3] > 1)"}`:   is(func(x []float64) bool { return math.Pow(floats.Sum(x), 2) < x[1]+2 && x[2] >= -1 }),
+	`{expr: "abs(x[1] + 2 * x[2] - 1) > 1 or all(x[2:3] < x[3:4])"}`: is(func(x []float64) bool {
+		return math.Abs(x[0]+2*x[1]-1) > 1 || x[1] < x[2] && x[2] < x[3]
+	}),
+	`{expr: "max(x - mean(x)) < 1 and min(x[1], 1 - 2 * x[2]) < 0.4"}`: is(func(x []float64) bool {
+		return floats.Max(x)-floats.Sum(x)/4 < 1 && min(x[0], 1-2*x[1]) < 0.4
+	}),
+	`{scaled: {factor: 2, set: {expr: "abs(prod(x[1:2]) - x[4]) < 0.3 or abs(sum(x) + 1) < 0.5"}}}`: is(func(x []float64) bool {
+		return math.Abs(x[0]*x[1]/4-x[3]/2) < 0.3 || math.Abs(floats.Sum(x)/2+1) < 0.5
+	}),
+	`{random_slabs: {count: 7, half_width: 1.8}}`:     nil,
+	`{random_halfspaces: {count: 3, threshold: 0.5}}`: nil,
+	`{partition: {plurality: {candidates: 3}}}`:       func(x []float64) int { return floats.MaxIdx(x[:3]) },
 	`{partition: {argmax: {a: [[1, 0, 0, 1], [0, 2, 0, 0], [0, 0, 0, 0]], b: [0, -1, 0.2]}}}`: func(x []float64) int {
 		return floats.MaxIdx([]float64{x[0] + x[3], 2*x[1] - 1, 0.2})
 	},
@@ -219,6 +232,25 @@ func TestLinesAgreeWithScaledPoints(t *testing.T) {
 	}
 	if tried < 25 {
 		t.Errorf("only %d sets have lines", tried)
+	}
+}
+
+func TestLinesMeetBallsAtTheirRadius(t *testing.T) {
+	for _, p := range []float64{0.3, 1, 3, 4.5, 40, 1000, 10000} {
+		for _, radius := range []float64{0.01, 2, 300} {
+			_, scene := mustPlan(t, fmt.Sprintf("dim: 37\nset: {lp_ball: {p: %v, radius: %v}}", p, radius))
+			tile, low, high := sets.NewLabeller(scene).NewTile(), make([]float32, sets.TileWidth), make([]float32, sets.TileWidth)
+			tile.Draw(rng.New(nil, 3))
+			tile.Lines(scene.Shapes[0], low, high)
+			for i, end := range high {
+				z := column(tile.Coordinates, i)
+				largest := floats.Norm(z, math.Inf(1))
+				floats.Scale(1/largest, z)
+				if want := radius / largest / floats.Norm(z, p); math.Abs(float64(end)/want-1) > 1e-5 || low[i] != -end {
+					t.Fatalf("p = %v, radius %v: the line is inside from %v to %v, not %v", p, radius, low[i], end, want)
+				}
+			}
+		}
 	}
 }
 

@@ -35,12 +35,20 @@ func TestPlanningFindsStructure(t *testing.T) {
 	for text, facets := range map[string]uint64{
 		"{intersection: [{halfspace: {normal: [1, 1, 0]}}, {halfspace: {normal: [-2, -2, 0], threshold: 1}}, {slab: {half_width: 1}}]}": 2,
 		"{union: [{halfspace: {normal: [1, 1, 0]}}, {halfspace: {normal: [0, 1, 1]}}]}":                                                 2,
-		"{expr: 'max(abs(x)) <= 2'}": 3,
+		"{expr: 'max(abs(x)) <= 2'}":                      3,
+		"{expr: 'x[1] + 2 * x[2] < 1 and -1 < x[3] < 1'}": 2,
+		"{expr: 'any(x[1:2] > x[2:3])'}":                  2,
 	} {
 		_, scene := mustPlan(t, "dim: 3\nset: "+text)
 		shape, _ := sets.Uncomplemented(scene.Shapes[0])
 		if all := sets.Polyhedron(shape); len(all) != 1 || all[0].Normals.Count != facets {
 			t.Errorf("%s is planned as %v", text, shape)
+		}
+	}
+	for _, text := range []string{"x[1] * x[9] > 3", "norm(x[2:3]) > 1", "sum(x)^2 < x[1]"} {
+		_, scene := mustPlan(t, fmt.Sprintf("dim: 30\nset: {expr: %q}", text))
+		if shape, _ := sets.Uncomplemented(scene.Shapes[0]); shape.GetQuadratic() == nil || scene.Rank != 2 {
+			t.Errorf("%s is planned as %v", text, scene)
 		}
 	}
 	for text, p := range map[string]float64{"sum(abs(x)) < 3": 1, "9 >= sum(x^2)": 2, "norm(x, 3) < 3": 3, "mean(abs(x)^1.5) < 3^1.5 / n": 1.5} {
@@ -69,6 +77,7 @@ func TestRefusals(t *testing.T) {
 		"dim: 3\nset: {expr: 'x[0] > 1'}":                                                    "set.expr: at character 3, an index must be a whole number from 1",
 		"dim: 400\nset: {expr: 'prod(x) > 0'}":                                               "set.expr: single precision",
 		"dim: 1\ngaussian: {mean: 1e7}\nset: {expr: 'sin(x[1]) > 0'}":                        "set.expr: single precision",
+		"gaussian: {mean: [1e9, 1e9]}\nset: {expr: '(x[1] - 1e9) * (x[2] - 1e9) > 1'}":       "set.expr: its terms cancel",
 		"dim: 3\nset: {scaled: {factor: 2, set: {ball: {measure: 0.5}}}}":                    "set.scaled.set.ball.measure",
 		"dim: 1000000\nsets: {a: halfspace, b: {random_slabs: {count: 100, half_width: 3}}}": "too many to write out",
 		"dim: 3\nset: {union: [" + strings.Repeat("halfspace, ", 5000) + "]}":                "more than 4096 sets",

@@ -91,18 +91,16 @@ func absolutePower(t *pb.Term) (base *pb.Term, p float64, ok bool) {
 	return t, p, p > 0 && math.Mod(p, 2) == 0
 }
 
-// Norm tells whether the bound is one on the ℓp norm of all of a point's coordinates.
-func (b Bound) Norm(dim int) (p, radius float64, ok bool) {
-	if !isFold(b.Term) || b.Limit < 0 {
-		return 0, 0, false
+// asNorm reads a limit on a term as one on the ℓp norm of all of a point's coordinates.
+func asNorm(t *pb.Term, limit float64, dim int) (n NormBound, ok bool) {
+	if !isFold(t) || limit < 0 || t.Op != pb.Term_OP_MAX && t.Op != pb.Term_OP_ADD {
+		return n, false
 	}
-	base, p, ok := absolutePower(b.Term.Operands[0])
-	if radius = math.Pow(b.Limit, 1/p); b.Term.Op == pb.Term_OP_MAX {
-		p = math.Inf(1)
-	} else if b.Term.Op != pb.Term_OP_ADD {
-		return 0, 0, false
+	base, p, ok := absolutePower(t.Operands[0])
+	if n = (NormBound{p, math.Pow(limit, 1/p)}); t.Op == pb.Term_OP_MAX {
+		n.P = math.Inf(1)
 	}
-	return p, radius, ok && base.Op == pb.Term_OP_INPUT && int(base.Length) == dim
+	return n, ok && base.Op == pb.Term_OP_INPUT && int(base.Length) == dim
 }
 
 // Summands returns the vector that the bound is on the sum of, if its entry i depends on input i alone; or else nil.
