@@ -13,6 +13,7 @@ import (
 type waveKernels struct {
 	combineRows   func(dst, rows, weights []float32)
 	addDots       func(sums, rows, v []float32)
+	dot           func(u, v []float32) (sum float32)
 	addGramTile   func(sums, a, b []float32, width, stride int)
 	multiply      func(dst, u, v []float32)
 	fractions     func(values []float32)
@@ -24,6 +25,7 @@ type waveKernels struct {
 var portableWaves = waveKernels{
 	combineRows:   combineRowsGo,
 	addDots:       addDotsGo,
+	dot:           dotGo,
 	addGramTile:   addGramTileGo,
 	multiply:      multiplyGo,
 	fractions:     fractionsGo,

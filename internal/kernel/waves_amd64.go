@@ -7,6 +7,7 @@ func init() {
 		activeWaves = waveKernels{
 			combineRows:   combineRowsAVX2,
 			addDots:       addDotsAVX2,
+			dot:           dotAVX2,
 			addGramTile:   addGramTileAVX2,
 			multiply:      multiplyAVX2,
 			fractions:     fractionsAVX2,

@@ -11,6 +11,9 @@ func combineRowsAVX2(dst []float32, rows []float32, weights []float32)
 func addDotsAVX2(sums []float32, rows []float32, v []float32)
 
 //go:noescape
+func dotAVX2(u []float32, v []float32) (sum float32)
+
+//go:noescape
 func addGramTileAVX2(sums []float32, a []float32, b []float32, width int, stride int)
 
 //go:noescape

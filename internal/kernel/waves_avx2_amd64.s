@@ -111,6 +111,44 @@ row_test:
 	VZEROUPPER
 	RET
 
+// func dotAVX2(u []float32, v []float32) (sum float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·dotAVX2(SB), NOSPLIT, $0-52
+	MOVQ  u_base+0(FP), AX
+	MOVQ  v_base+24(FP), CX
+	MOVQ  v_len+32(FP), DX
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	XORL  BX, BX
+	JMP   columns_test
+
+columns:
+	VMOVUPS     (CX)(BX*4), Y4
+	VMOVUPS     32(CX)(BX*4), Y5
+	VMOVUPS     64(CX)(BX*4), Y6
+	VMOVUPS     96(CX)(BX*4), Y7
+	VFMADD231PS (AX)(BX*4), Y4, Y0
+	VFMADD231PS 32(AX)(BX*4), Y5, Y1
+	VFMADD231PS 64(AX)(BX*4), Y6, Y2
+	VFMADD231PS 96(AX)(BX*4), Y7, Y3
+	ADDQ        $0x00000020, BX
+
+columns_test:
+	CMPQ         BX, DX
+	JLT          columns
+	VADDPS       Y1, Y0, Y0
+	VADDPS       Y3, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VHADDPS      Y0, Y0, Y0
+	VHADDPS      Y0, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDSS       X0, X1, X1
+	VMOVSS       X1, sum+48(FP)
+	VZEROUPPER
+	RET
+
 // func addGramTileAVX2(sums []float32, a []float32, b []float32, width int, stride int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·addGramTileAVX2(SB), NOSPLIT, $0-88

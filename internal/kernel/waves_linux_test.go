@@ -21,6 +21,10 @@ var waveTrials = map[string]func(k waveKernels, tr *trial){
 		k.addDots(sums, tr.floats(len(sums)*len(v)), v)
 		tr.keepFloats(sums)
 	},
+	"dot": func(k waveKernels, tr *trial) {
+		n := tr.waveWidth()
+		tr.keepFloats([]float32{k.dot(tr.floats(n), tr.floats(n))})
+	},
 	"addGramTile": func(k waveKernels, tr *trial) {
 		const rows, columns = numbers.GramTileRows, numbers.GramTileColumns
 		width, stride := tr.waveWidth(), columns+tr.IntN(5)

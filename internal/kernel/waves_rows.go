@@ -22,6 +22,9 @@ func combineRowsGo(dst, rows, weights []float32) {
 // AddDots adds each row's inner product with v to its sum.
 func AddDots(sums, rows, v []float32) { activeWaves.addDots(sums, rows[:wholeRow(v)*len(sums)], v) }
 
+// Dot is the inner product of v with the first row of u.
+func Dot(u, v []float32) float64 { return float64(activeWaves.dot(u[:wholeRow(v)], v)) }
+
 // partialSums are four vectors of running sums.
 type partialSums [4 * Lanes]float32
 
@@ -39,12 +42,16 @@ func addLanes(v *[Lanes]float32) float32 {
 
 func addDotsGo(sums, rows, v []float32) {
 	for j := range sums {
-		var partial partialSums
-		for i, x := range rows[j*len(v):][:len(v)] {
-			partial[i%len(partial)] = fma(x, v[i], partial[i%len(partial)])
-		}
-		sums[j] += partial.total()
+		sums[j] += dotGo(rows[j*len(v):][:len(v)], v)
 	}
+}
+
+func dotGo(u, v []float32) float32 {
+	var partial partialSums
+	for i, x := range u {
+		partial[i%len(partial)] = fma(x, v[i], partial[i%len(partial)])
+	}
+	return partial.total()
 }
 
 // Multiply sets each entry of dst to the product of those of u and v.

@@ -11,6 +11,7 @@ import (
 	"github.com/mehler-mc/mehler/internal/estimators/clwe/instance"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/external"
+	"github.com/mehler-mc/mehler/internal/numeric"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/rng"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -168,7 +169,7 @@ const (
 )
 
 // numbers follows those values with the attack's own: for the planted instance, and then for the uniform one.
-func (p trialsPlan) numbers() external.Numbers {
+func (p *trialsPlan) numbers() external.Numbers {
 	return external.Numbers{After: valuesPerTrial, Count: 2 * len(p.design.Names)}
 }
 
@@ -180,7 +181,7 @@ func (Trials) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 	}
 	return func() method.Runner {
 		trial, numbers := attack.NewTrial(p.setting, p.design), p.numbers()
-		var unit []float64
+		unit := make([]float64, valuesPerTrial)
 		return func(index uint64) (*pb.Tally, error) {
 			stream, block := rng.NewSingles(plan.Seed, index), numbers.Layout().NewBlock(index)
 			for range p.TrialsPerBlock {
@@ -188,8 +189,7 @@ func (Trials) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 				if err != nil {
 					return nil, err
 				}
-				values := p.judge(verdicts)
-				unit = append(append(append(unit[:0], values[:]...), verdicts.Planted.Numbers...), verdicts.Uniform.Numbers...)
+				unit = append(append(p.judge(unit[:valuesPerTrial], verdicts), verdicts.Planted.Numbers...), verdicts.Uniform.Numbers...)
 				numbers.AddUnit(block, unit)
 			}
 			return block.Tally()
@@ -197,17 +197,12 @@ func (Trials) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 	}, nil
 }
 
-func (p trialsPlan) judge(v attack.Verdicts) (values [valuesPerTrial]float64) {
-	if v.Uniform.Statistic > p.Threshold {
-		values[falsePositiveValue] = 1
-	}
-	if v.Planted.Statistic <= p.Threshold {
-		values[falseNegativeValue] = 1
-	}
-	if p.design.SignBlind {
-		v.Cosine = math.Abs(v.Cosine)
-	}
+func (p *trialsPlan) judge(values []float64, v *attack.Verdicts) []float64 {
+	values[falsePositiveValue] = numeric.Indicator(v.Uniform.Statistic > p.Threshold)
+	values[falseNegativeValue] = numeric.Indicator(v.Planted.Statistic <= p.Threshold)
 	values[advantageValue] = 1 - values[falsePositiveValue] - values[falseNegativeValue]
-	values[cosineValue] = v.Cosine
+	if values[cosineValue] = v.Cosine; p.design.SignBlind {
+		values[cosineValue] = math.Abs(v.Cosine)
+	}
 	return values
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	families["waves"] = []func(){combineRows, addDots, addGramTile, multiply, fractions, sinCos, sumHaversines, rotate}
+	families["waves"] = []func(){combineRows, addDots, dotRows, addGramTile, multiply, fractions, sinCos, sumHaversines, rotate}
 }
 
 // waveVectors is how many vectors take each step together.
@@ -71,19 +71,37 @@ func combineRows() {
 	finish()
 }
 
+func innerProduct(u, v, width reg.Register) reg.VecVirtual {
+	partial, i := zeroSums(waveVectors), counter()
+	loop("columns", i, width, waveVectors*numbers.Lanes, func() {
+		xs := run(at(u, i), waveVectors)
+		for k, y := range loadRun(at(v, i), waveVectors) {
+			VFMADD231PS(xs[k], y, partial[k])
+		}
+	})
+	return addPartialSums(partial)
+}
+
+func returnSum(sum reg.VecVirtual) {
+	result, err := Return("sum").Resolve()
+	if err != nil {
+		panic(err)
+	}
+	VMOVSS(sum, result.Addr)
+	finish()
+}
+
+func dotRows() {
+	function("dot", "func(u, v []float32) (sum float32)")
+	returnSum(innerProduct(base("u"), base("v"), length("v")))
+}
+
 func addDots() {
 	function("addDots", "func(sums, rows, v []float32)")
 	sums, count, row, v, width := base("sums"), length("sums"), base("rows"), base("v"), length("v")
 	j := counter()
 	loop("row", j, count, 1, func() {
-		partial, i := zeroSums(waveVectors), counter()
-		loop("columns", i, width, waveVectors*numbers.Lanes, func() {
-			xs := run(at(row, i), waveVectors)
-			for k, y := range loadRun(at(v, i), waveVectors) {
-				VFMADD231PS(xs[k], y, partial[k])
-			}
-		})
-		sum := addPartialSums(partial)
+		sum := innerProduct(row, v, width)
 		VADDSS(at(sums, j), sum, sum)
 		VMOVSS(sum, at(sums, j))
 		LEAQ(at(row, width), row)
@@ -186,13 +204,7 @@ func sumHaversines() {
 			}
 		}
 	})
-	sum := addPartialSums(partial)
-	result, err := Return("sum").Resolve()
-	if err != nil {
-		panic(err)
-	}
-	VMOVSS(sum, result.Addr)
-	finish()
+	returnSum(addPartialSums(partial))
 }
 
 func rotate() {

@@ -20,14 +20,14 @@ type Attack interface {
 	// Observe reads the next examples. It must not change or keep them. They share their points unless they are homogeneous.
 	Observe(planted, uniform *Batch)
 	// Conclude ends the trial.
-	Conclude() (planted, uniform Outcome, err error)
+	Conclude(planted, uniform *Outcome) error
 }
 
 // solo is an attack on one instance at a time.
 type solo interface {
 	Begin(stream *rng.Singles)
 	Observe(b *Batch)
-	Conclude() (Outcome, error)
+	Conclude(o *Outcome) error
 }
 
 // apart gives each instance a copy of an attack, where there is no work for them to share.
@@ -45,11 +45,11 @@ func (a apart) Observe(planted, uniform *Batch) {
 	a.uniform.Observe(uniform)
 }
 
-func (a apart) Conclude() (planted, uniform Outcome, err error) {
-	if uniform, err = a.uniform.Conclude(); err == nil {
-		planted, err = a.planted.Conclude()
+func (a apart) Conclude(planted, uniform *Outcome) error {
+	if err := a.uniform.Conclude(uniform); err != nil {
+		return err
 	}
-	return planted, uniform, err
+	return a.planted.Conclude(planted)
 }
 
 // Batch is some examples of an instance, one in each column. The columns from Count on hold zeros.
@@ -146,10 +146,3 @@ func (s Setting) columns() float64 { return float64(kernel.RoundUp(s.Examples, s
 
 // seconds is the time for a number of multiply-adds on each column of an instance.
 func (s Setting) seconds(multiplyAdds float64) float64 { return multiplyAdds * s.columns() / 30e9 }
-
-// dot takes the inner product of two whole rows.
-func dot(u, v []float32) float64 {
-	sum := [1]float32{}
-	kernel.AddDots(sum[:], u, v)
-	return float64(sum[0])
-}

@@ -3,6 +3,7 @@ package attack
 import (
 	"math"
 
+	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/rng"
 )
@@ -40,9 +41,9 @@ func designCovariance(s Setting) (Design, error) {
 
 func (a *covariance) Begin(stream *rng.Singles) { a.stream, a.square = stream, 0 }
 
-func (a *covariance) Observe(b *Batch) { a.square += dot(b.X, b.X[:a.width(1)]) }
+func (a *covariance) Observe(b *Batch) { a.square += kernel.Dot(b.X, b.X[:a.width(1)]) }
 
-func (a *covariance) Conclude() (Outcome, error) {
+func (a *covariance) Conclude(o *Outcome) error {
 	// These are the squares of the entries on the bidiagonal matrix's diagonal, and above it.
 	on := a.square
 	a.diagonal[0] = on
@@ -52,5 +53,6 @@ func (a *covariance) Conclude() (Outcome, error) {
 		a.diagonal[i] = on + above
 	}
 	value, vector := a.least(a.Dim)
-	return Outcome{Statistic: -value, Direction: vector}, nil
+	o.Statistic, o.Direction = -value, vector
+	return nil
 }

@@ -49,7 +49,7 @@ func newWeigher(width int) weigher {
 func (w weigher) weigh(weights []float32, b *Batch) float64 {
 	kernel.SinCos(w.unwanted, weights, b.Phase)
 	clear(weights[b.Count:])
-	return dot(weights, w.ones)
+	return kernel.Dot(weights, w.ones)
 }
 
 // gram builds the matrix.
@@ -90,7 +90,7 @@ func (a *gram) Observe(b *Batch) {
 	}
 }
 
-func (a *gram) Conclude() (Outcome, error) {
+func (a *gram) Conclude(o *Outcome) error {
 	// Mirroring in strips keeps the column that is written in the cache.
 	const strip = 16
 	for first := 0; first < a.dim; first += strip {
@@ -101,5 +101,6 @@ func (a *gram) Conclude() (Outcome, error) {
 		}
 	}
 	value, vector := a.solver.solve(a.matrix, a.stream.Stream)
-	return Outcome{Statistic: -value, Direction: vector}, nil
+	o.Statistic, o.Direction = -value, vector
+	return nil
 }

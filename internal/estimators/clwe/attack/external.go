@@ -69,22 +69,22 @@ func (a *externalAttack) Observe(b *Batch) {
 	}
 }
 
-func (a *externalAttack) Conclude() (outcome Outcome, err error) {
-	err = external.Ask(a.use, a.request, func(payload []byte) { copy(payload, a.rows) }, func(reply *external.Reply) error {
+func (a *externalAttack) Conclude(o *Outcome) error {
+	return external.Ask(a.use, a.request, func(payload []byte) { copy(payload, a.rows) }, func(reply *external.Reply) error {
 		switch {
 		case len(reply.Planted) != 1 || reply.Planted[0] != 0 && reply.Planted[0] != 1:
 			return errors.New("planted must be true or false")
 		case len(reply.Direction) != 0 && len(reply.Direction) != a.Dim:
 			return fmt.Errorf("direction has %d numbers, and the dimension is %d", len(reply.Direction), a.Dim)
 		}
-		outcome.Statistic, outcome.Direction = reply.Planted[0], narrowDirection(reply.Direction)
+		o.Statistic, o.Direction = reply.Planted[0], narrowDirection(reply.Direction)
 		columns, err := reply.Columns(a.names, 1)
+		o.Numbers = o.Numbers[:0]
 		for _, column := range columns {
-			outcome.Numbers = append(outcome.Numbers, column[0])
+			o.Numbers = append(o.Numbers, column[0])
 		}
 		return err
 	})
-	return outcome, err
 }
 
 // narrowDirection scales a vector of any length into the range of float32.

@@ -71,7 +71,7 @@ func (a *krylov) drawFresh(p *krylovPart) {
 	clear(p.fresh[p.count:])
 }
 
-func (a *krylov) Conclude() (Outcome, error) {
+func (a *krylov) Conclude(o *Outcome) error {
 	// These are the next Lanczos vector's parts along r and u, before it is scaled. The first is random.
 	along, across := a.stream.Normal(), math.Sqrt(a.stream.ChiSquare(a.dim-1))
 	left, steps := 1.0, len(a.diagonal)
@@ -85,7 +85,8 @@ func (a *krylov) Conclude() (Outcome, error) {
 	value, vector := a.least(steps)
 	along = instance.Dot(vector, a.secret)
 	a.direction = [2]float32{float32(along), float32(math.Sqrt(max(0, instance.Dot(vector, vector)-float64(along*along))))}
-	return Outcome{Statistic: -value, Direction: a.direction[:]}, nil
+	o.Statistic, o.Direction = -value, a.direction[:]
+	return nil
 }
 
 // multiply turns r and u into v and the next r, puts y in Q's next row, and draws a Gaussian vector.
@@ -100,8 +101,8 @@ func (a *krylov) multiply(step int, cos, sin float32) (along float64) {
 		kernel.Mix(p.current, p.rest, p.fresh, cos, sin)
 		kernel.Mix(p.rest, p.rest, p.fresh, sin, -cos)
 		kernel.Multiply(y, p.current, p.weights)
-		a.diagonal[step] += dot(y, p.current)
-		along += dot(y, p.rest)
+		a.diagonal[step] += kernel.Dot(y, p.current)
+		along += kernel.Dot(y, p.rest)
 		a.drawFresh(p)
 		kernel.AddDots(a.overlaps[:step], p.basis, y)
 		kernel.AddDots(a.freshOverlaps[:step], p.basis, p.fresh)
@@ -118,7 +119,7 @@ func (a *krylov) extend(step int) (across float64) {
 		kernel.Mix(y, y, a.shadow, 1, -1)
 		kernel.CombineRows(a.shadow, p.basis, a.freshOverlaps[:step])
 		kernel.Mix(p.fresh, p.fresh, a.shadow, 1, -1)
-		square, overlap = square+dot(y, y), overlap+dot(y, p.fresh)
+		square, overlap = square+kernel.Dot(y, y), overlap+kernel.Dot(y, p.fresh)
 	}
 	length, reach := math.Sqrt(square), math.Sqrt(a.stream.ChiSquare(a.dim-2-step))
 	for _, p := range a.parts {

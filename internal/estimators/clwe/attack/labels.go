@@ -119,7 +119,7 @@ func (a *labelOnly) train(b *Batch, count int) {
 		labels[i] = math.Float32frombits(math.Float32bits(1) | math.Float32bits(0.5-phase)&signBit)
 	}
 	clear(a.labels[count:])
-	a.along += dot(b.X, a.labels)
+	a.along += kernel.Dot(b.X, a.labels)
 }
 
 func (a *labelOnly) chooseNormal() {
@@ -130,6 +130,7 @@ func (a *labelOnly) chooseNormal() {
 	}
 }
 
-func (a *labelOnly) Conclude() (Outcome, error) {
-	return Outcome{Statistic: float64(a.agreed), Direction: a.normal[:]}, nil
+func (a *labelOnly) Conclude(o *Outcome) error {
+	o.Statistic, o.Direction = float64(a.agreed), a.normal[:]
+	return nil
 }

@@ -46,7 +46,7 @@ func (l *lanczos) solve(matrix []float32, stream *rng.Stream) (value float64, ve
 func (l *lanczos) tridiagonalize(matrix []float32) (steps int) {
 	stride, largest := len(l.next), 1e-15
 	for ; steps < len(l.diagonal); steps++ {
-		length := math.Sqrt(dot(l.next, l.next))
+		length := math.Sqrt(kernel.Dot(l.next, l.next))
 		if steps > 0 {
 			if length <= 1e-5*largest {
 				break // what is left is rounding: the basis already holds the eigenvector
@@ -57,7 +57,7 @@ func (l *lanczos) tridiagonalize(matrix []float32) (steps int) {
 		kernel.Mix(row, l.next, l.next, float32(1/max(length, 1e-30)), 0)
 		clear(l.next)
 		kernel.AddDots(l.next[:l.dim], matrix, row)
-		l.beside[steps], l.diagonal[steps] = length, dot(l.next, row)
+		l.beside[steps], l.diagonal[steps] = length, kernel.Dot(l.next, row)
 		largest = max(largest, math.Abs(l.diagonal[steps]))
 
 		kernel.Mix(l.next, l.next, row, 1, float32(-l.diagonal[steps]))

@@ -37,12 +37,13 @@ func (a *mean) Begin(stream *rng.Singles) { a.stream, a.along, a.weight = stream
 
 func (a *mean) Observe(b *Batch) {
 	kernel.SinCos(a.sin, a.cos, b.Phase)
-	a.along += dot(b.X, a.sin)
-	a.weight += dot(a.sin, a.sin)
+	a.along += kernel.Dot(b.X, a.sin)
+	a.weight += kernel.Dot(a.sin, a.sin)
 }
 
-func (a *mean) Conclude() (Outcome, error) {
+func (a *mean) Conclude(o *Outcome) error {
 	along, acrossSquared := a.along/math.Sqrt(max(a.weight, 1e-30)), a.stream.ChiSquare(a.dim-1)
 	a.direction = [2]float32{float32(along), float32(math.Sqrt(acrossSquared))}
-	return Outcome{Statistic: float64(along*along) + acrossSquared, Direction: a.direction[:]}, nil
+	o.Statistic, o.Direction = float64(along*along)+acrossSquared, a.direction[:]
+	return nil
 }

@@ -114,10 +114,10 @@ func (a *randomSearch) project(x []float32, i int) []float32 {
 	return along
 }
 
-func (a *randomSearch) Conclude() (planted, uniform Outcome, err error) {
-	best := func(scores []float32) Outcome {
-		score := slices.Max(scores)
-		return Outcome{Statistic: float64(score), Direction: a.candidates.Row(slices.Index(scores, score))}
+func (a *randomSearch) Conclude(planted, uniform *Outcome) error {
+	for side, o := range [...]*Outcome{planted, uniform} {
+		best := slices.Max(a.scores[side])
+		o.Statistic, o.Direction = float64(best), a.candidates.Row(slices.Index(a.scores[side], best))
 	}
-	return best(a.scores[0]), best(a.scores[1]), nil
+	return nil
 }

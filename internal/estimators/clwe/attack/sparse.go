@@ -95,7 +95,7 @@ func (a *sparseSearch) walk(chosen, from int) {
 	}
 }
 
-func (a *sparseSearch) Conclude() (Outcome, error) {
+func (a *sparseSearch) Conclude(o *Outcome) error {
 	best, pair := math.Inf(-1), 0
 	for i, even := range a.even {
 		if score := float64(even) + math.Abs(float64(a.odd[i])); score > best {
@@ -114,5 +114,6 @@ func (a *sparseSearch) Conclude() (Outcome, error) {
 		a.direction[j], rank, remaining = float32(1-2*(rank/branch)), rank%branch, remaining-1
 	}
 	a.direction[j+rank] = float32(math.Copysign(1, -float64(a.odd[pair])))
-	return Outcome{Statistic: best, Direction: a.direction}, nil
+	o.Statistic, o.Direction = best, a.direction
+	return nil
 }

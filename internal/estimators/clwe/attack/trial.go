@@ -20,6 +20,7 @@ type Trial struct {
 	attack   Attack
 	pancakes *instance.Pancakes
 
+	verdicts         Verdicts
 	rows             int
 	planted, uniform Batch
 	// secret is the one entry 1 if it is fixed on the first axis.
@@ -61,8 +62,8 @@ func NewTrial(s Setting, d Design) *Trial {
 	return t
 }
 
-// Run carries out one trial.
-func (t *Trial) Run(stream *rng.Singles) (v Verdicts, err error) {
+// Run carries out one trial. The verdicts are valid until the next.
+func (t *Trial) Run(stream *rng.Singles) (*Verdicts, error) {
 	if !t.fixed {
 		t.Draw(stream.Stream, t.secret)
 	}
@@ -73,7 +74,9 @@ func (t *Trial) Run(stream *rng.Singles) (v Verdicts, err error) {
 		t.drawBatch(stream.Stream)
 		t.attack.Observe(&t.planted, &t.uniform)
 	}
-	v.Planted, v.Uniform, err = t.attack.Conclude()
+	v := &t.verdicts
+	err := t.attack.Conclude(&v.Planted, &v.Uniform)
+	v.Cosine = 0
 	if square := instance.Dot(v.Planted.Direction, v.Planted.Direction); square > 0 {
 		cosine := instance.Dot(t.secret, v.Planted.Direction) / math.Sqrt(square*instance.Dot(t.secret, t.secret))
 		v.Cosine = min(max(cosine, -1), 1)
