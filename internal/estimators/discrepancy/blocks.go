@@ -6,8 +6,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/mehler-mc/mehler/internal/estimators/discrepancy/cloud"
 	"github.com/mehler-mc/mehler/internal/estimators/discrepancy/search"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
@@ -31,7 +29,7 @@ type searching struct{}
 // stage is what the threads share.
 type stage struct {
 	*problem
-	*pb.SearchPlan
+	searchPlan
 	seed []byte
 }
 
@@ -41,8 +39,8 @@ func (searching) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := stage{SearchPlan: detail, seed: plan.Seed}
-	if c := cloud.Parse(s.Points, s.Ball); s.NetSize > 0 || s.Target > 0 {
+	s := stage{searchPlan: detail, seed: plan.Seed}
+	if c := cloud.Parse(s.points, s.Ball); s.NetSize > 0 || s.Target > 0 {
 		s.problem = plainProblem(c, s.Score)
 	} else {
 		s.problem = mergedProblem(c, s.Score, math.MaxInt)
@@ -82,7 +80,9 @@ func (s stage) scan() func() method.Runner {
 	masses, scoring := s.weigh(s.cloud.Red)
 	newSearcher := func() *search.Searcher {
 		searcher := s.space.NewSearcher()
-		searcher.Weigh(masses, scoring.objective)
+		if searcher.Weigh(masses, scoring.objective); s.Target > 0 {
+			searcher.Pairs = reductionPairs(s.problem, int(s.Lines))
+		}
 		return searcher
 	}
 	stream := rng.New(s.seed, math.MaxUint64)
@@ -163,9 +163,4 @@ func readTally(t *pb.Tally) (outcome, error) {
 func (o outcome) cell() (cell cloud.Cell, err error) {
 	err = json.Unmarshal(o.best.Witness, &cell)
 	return cell, err
-}
-
-func readPlan(plan *pb.Plan) (*pb.SearchPlan, error) {
-	detail := &pb.SearchPlan{}
-	return detail, proto.Unmarshal(plan.Detail, detail)
 }

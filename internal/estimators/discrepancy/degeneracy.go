@@ -43,7 +43,7 @@ func (affineDegeneracy) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, erro
 	a := spec.GetAffineDegeneracy()
 	c := cloud.Parse(a.Points.Text, false)
 	n, d := c.Len(), c.Dim
-	if err := checkReductionReach(field, combin.GeneralizedBinomial(float64(max(n, d)), float64(d-1)), n, d, *a.CoreHours); err != nil {
+	if err := checkReductionReach(field, combin.GeneralizedBinomial(float64(max(n, d)), float64(d-1)), n, n, d, *a.CoreHours); err != nil {
 		return nil, err
 	}
 	var texts []string

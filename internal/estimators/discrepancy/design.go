@@ -13,7 +13,7 @@ import (
 // design is one way to search: the points, and the pivots among them.
 type design struct {
 	problem *problem
-	detail  *pb.SearchPlan
+	detail  searchPlan
 	// sweeps may be too many to count, and count is called only once they are known not to be.
 	sweeps  float64
 	count   func() uint64
@@ -67,7 +67,7 @@ func designExact(h *pb.MaxHalfspace, p *problem) *design {
 	masses, _ := p.weigh(p.cloud.Red)
 	tuples := p.space.Exhaustive(masses)
 	return &design{
-		problem: p, detail: &pb.SearchPlan{Points: h.Points.Text, Score: h.Score, Ball: p.cloud.Lifted},
+		problem: p, detail: searchPlan{&pb.SearchPlan{Score: h.Score, Ball: p.cloud.Lifted}, h.Points.Text},
 		sweeps: tuples.Roughly(), count: func() uint64 { return max(1, tuples.Count()) },
 		summary: fmt.Sprintf("an exact search of %d points, by %.3g sweeps", p.cloud.Len(), tuples.Roughly()),
 	}
@@ -101,10 +101,10 @@ func designNets(h *pb.MaxHalfspace, c *cloud.Cloud, seed uint64) *design {
 			}
 		}
 	}
-	detail := &pb.SearchPlan{Points: h.Points.Text, Score: h.Score, Ball: c.Lifted, NetSize: uint32(min(size, math.MaxUint32)), Tolerance: tolerance}
+	detail := searchPlan{&pb.SearchPlan{Score: h.Score, Ball: c.Lifted, NetSize: uint32(min(size, math.MaxUint32)), Tolerance: tolerance}, h.Points.Text}
 	if points < c.Len() {
-		detail.Points, detail.Score = sample(p, points, seed), pb.MaxHalfspace_SCORE_RED_MINUS_BLUE
-		p = plainProblem(cloud.Parse(detail.Points, c.Lifted), detail.Score)
+		detail.points, detail.Score = sample(p, points, seed), pb.MaxHalfspace_SCORE_RED_MINUS_BLUE
+		p = plainProblem(cloud.Parse(detail.points, c.Lifted), detail.Score)
 	}
 	sweeps := p.space.NetTuples(size)
 	return &design{

@@ -58,7 +58,7 @@ func (kSum) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
 	s := spec.GetKSum()
 	_, texts := distinct(s)
 	k, d := int(s.K), int(s.K)-1
-	if err := checkReductionReach("k_sum.numbers", math.Pow(float64(len(texts)), float64(k-2)), k*len(texts), d, *s.CoreHours); err != nil {
+	if err := checkReductionReach("k_sum.numbers", math.Pow(float64(len(texts)), float64(k-2)), k*len(texts), 2*len(texts), d, *s.CoreHours); err != nil {
 		return nil, err
 	}
 	numbers, err := wholeNumbers("k_sum.numbers", texts)

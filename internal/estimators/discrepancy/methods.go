@@ -4,9 +4,6 @@ package discrepancy
 
 import (
 	"fmt"
-	"math"
-
-	"google.golang.org/protobuf/proto"
 
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/refusal"
@@ -56,38 +53,4 @@ func checkReach(field, what string, seconds, coreHours float64, advice string) e
 		length = fmt.Sprintf("%.3g years", years)
 	}
 	return refusal.Field(field, "%s would take about %s of one core, and core_hours is %v; %s", what, length, coreHours, advice)
-}
-
-// finishPlan cuts a stage's units into blocks.
-func finishPlan(detail *pb.SearchPlan, p *problem, unitSeconds float64, summary ...string) (*pb.Plan, error) {
-	// The longer a block, the more its sweeps gain from one another's finds.
-	detail.UnitsPerBlock = min(method.UnitsPerBlock(unitSeconds/4), detail.Units)
-	blocks := (detail.Units-1)/detail.UnitsPerBlock + 1
-	if detail.UnitsPerBlock = (detail.Units-1)/blocks + 1; detail.Observed != nil {
-		// An equal share for each block makes the count of samples that of the permutations.
-		for detail.Units%detail.UnitsPerBlock != 0 {
-			detail.UnitsPerBlock--
-		}
-	}
-	encoded, err := proto.Marshal(detail)
-	sites, rank := uint64(p.space.Sites()), uint64(p.space.Rank())
-	return &pb.Plan{
-		SamplesPerBlock: detail.UnitsPerBlock,
-		BlockSeconds:    unitSeconds * float64(detail.UnitsPerBlock),
-		FixedBlocks:     (detail.Units-1)/detail.UnitsPerBlock + 1,
-		SharedBytes:     2*uint64(len(encoded)) + uint64(p.cloud.Len())*(24+8*uint64(p.cloud.Dim)) + sites*(64+8*rank),
-		ThreadBytes:     sites*(80+4*rank*rank) + min(sites, 1<<16)*64*(1+rank),
-		Summary:         summary,
-		Detail:          encoded,
-	}, err
-}
-
-// sweepSeconds is the time of a sweep that sorts nothing.
-func sweepSeconds(sites, depth int) float64 {
-	n := float64(sites)
-	perSite := 1e-9
-	if sites > 1<<17 { // they no longer fit in the cache
-		perSite = 3e-9
-	}
-	return 1e-7*float64(1+depth*depth) + 2e-8*math.Sqrt(n) + perSite*n
 }

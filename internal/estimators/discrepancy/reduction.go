@@ -9,6 +9,7 @@ import (
 	"github.com/mehler-mc/mehler/internal/estimators/discrepancy/cloud"
 	"github.com/mehler-mc/mehler/internal/estimators/discrepancy/search"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/numeric"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -47,25 +48,34 @@ func reductionTuples(p *problem, lines int) search.Tuples {
 	return search.Product(slices.Collect(slices.Chunk(red, len(red)/lines))[:p.space.Depth()])
 }
 
-// reductionSeconds is the time of one sweep. No bound rules a sector out, so every point is sorted.
-func reductionSeconds(sites, depth int) float64 {
-	return 10*sweepSeconds(sites, depth) + 1e-7*float64(sites)
+// reductionPairs leaves out the pivots' lines, since a halfspace scores at most 1 on a line.
+func reductionPairs(p *problem, lines int) *search.Pairs {
+	if lines == 0 {
+		return &search.Pairs{}
+	}
+	return &search.Pairs{From: p.cloud.Len() / 2 / lines * p.space.Depth()}
+}
+
+// reductionSeconds is the time of one sweep, which sorts the pairs that could add to the pivots' score.
+func reductionSeconds(pairs, sorted, depth int) float64 {
+	return sweepSeconds(2*pairs, depth) + 2e-8*float64(sorted)
 }
 
 // checkReductionReach is called before the points are built, which could itself take long.
-func checkReductionReach(field string, sweeps float64, pairs, dim int, coreHours float64) error {
+func checkReductionReach(field string, sweeps float64, pairs, sorted, dim int, coreHours float64) error {
 	if pairs > cloud.MaxRows/8 {
 		return refusal.Field(field, "they need %d pairs of points, and the most is %d", pairs, cloud.MaxRows/8)
 	}
-	return checkReach(field, "the search", sweeps*reductionSeconds(2*pairs, dim-1), coreHours, "give fewer, or raise core_hours")
+	return checkReach(field, "the search", sweeps*reductionSeconds(pairs, sorted, dim-1), coreHours, "give fewer, or raise core_hours")
 }
 
 func planReduction(points string, target, lines int) (*pb.Plan, error) {
-	detail := &pb.SearchPlan{Points: points, Score: pb.MaxHalfspace_SCORE_RED_MINUS_BLUE, Target: uint32(target), Lines: uint32(lines)}
+	detail := searchPlan{&pb.SearchPlan{Score: pb.MaxHalfspace_SCORE_RED_MINUS_BLUE, Target: uint32(target), Lines: uint32(lines)}, points}
 	p := plainProblem(cloud.Parse(points, false), detail.Score)
 	detail.Units = max(1, reductionTuples(p, lines).Count())
 	summary := fmt.Sprintf("an exact search of %d points in %d dimensions for a score of %d, by %d sweeps", p.cloud.Len(), p.cloud.Dim, target, detail.Units)
-	return finishPlan(detail, p, reductionSeconds(p.space.Sites(), p.space.Depth()), summary)
+	pairs := p.cloud.Len() / 2
+	return finishPlan(detail, p, reductionSeconds(pairs, pairs-reductionPairs(p, lines).From, p.space.Depth()), summary)
 }
 
 // reportReduction passes witness the pairs that the winner parts, or none if no halfspace reaches the target.
@@ -81,13 +91,13 @@ func reportReduction(plan *pb.Plan, witness func(pairs []int) []*pb.Fact) (metho
 			if err != nil {
 				return method.Findings{}, err
 			}
-			sides := cloud.Parse(detail.Points, false).Sides(cell)
+			sides := cloud.Parse(detail.points, false).Sides(cell)
 			for i, side := range sides[:len(sides)/2] {
 				if side > sides[len(sides)/2+i] {
 					pairs = append(pairs, i)
 				}
 			}
 		}
-		return method.Findings{Estimates: []estimate.Estimate{estimate.Certain(indicator(o.best.Found)).Named(foundName)}, Facts: witness(pairs)}, nil
+		return method.Findings{Estimates: []estimate.Estimate{estimate.Certain(numeric.Indicator(o.best.Found)).Named(foundName)}, Facts: witness(pairs)}, nil
 	}), nil
 }

@@ -85,6 +85,38 @@ func TestAffineDegeneracyAgreesWithAllSubsets(t *testing.T) {
 	}
 }
 
+// Among many large numbers nearly every sweep is ruled out in floating point, and the one that matters must not be.
+func TestReductionsFindOnePlantedSolution(t *testing.T) {
+	for seed := range uint64(trials(60)) {
+		random := rand.New(rand.NewPCG(seed, 6))
+		dim, count := 2+int(seed%3), []int{150, 40, 20}[seed%3]
+		// The last point is an affine combination of dim others, and the last number completes a sum of dim + 1.
+		points, numbers := make([][]int64, count), make([]int64, count)
+		for i := range points {
+			for range dim {
+				points[i] = append(points[i], random.Int64N(2e14)-1e14)
+			}
+			numbers[i] = points[i][0]
+		}
+		last, chosen := count-1, random.Perm(count - 1)[:dim]
+		numbers[last] = 0
+		copy(points[last], points[chosen[0]])
+		for _, i := range chosen {
+			numbers[last] -= numbers[i]
+			for k, weight := 0, []int64{-2, -1, 2}[random.IntN(3)]; k < dim; k++ {
+				points[last][k] += weight * (points[i][k] - points[chosen[0]][k])
+			}
+		}
+		for _, found := range []float64{1, 0} {
+			list := strings.NewReplacer(" ", ", ").Replace
+			jobtest.Run(t, fmt.Sprintf("k_sum: {k: %d, numbers: %s}", dim+1, list(fmt.Sprint(numbers)))).Expect(found, "found")
+			jobtest.Run(t, fmt.Sprintf("affine_degeneracy: {points: %s}", list(fmt.Sprint(points)))).Expect(found, "found")
+			numbers[last]++
+			points[last][0]++
+		}
+	}
+}
+
 func TestDegeneracyNumbersRowsAsTheTableDoes(t *testing.T) {
 	r := jobtest.Run(t, "affine_degeneracy: {points: [[x, y], [0, 0], [NA, 1], [2, 11], [4, 0], [7, -8], [9, 0]]}")
 	if rows := fact(r, "rows").Numbers; !slices.Equal(rows, []float64{1, 4, 6}) || fact(r, "rows_left_out").Numbers[0] != 1 {

@@ -10,6 +10,7 @@ import (
 	"github.com/mehler-mc/mehler/internal/estimators/discrepancy/region"
 	"github.com/mehler-mc/mehler/internal/estimators/discrepancy/search"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/numeric"
 	"github.com/mehler-mc/mehler/internal/rng"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -184,15 +185,8 @@ func plotFacts(c *cloud.Cloud) []*pb.Fact {
 	for i := range c.Len() {
 		if random.IntN(c.Len()-i) < maxPlotted-len(x.Numbers) {
 			point := c.Nearest(i)
-			x.Numbers, y.Numbers, red.Numbers = append(x.Numbers, point[0]), append(y.Numbers, point[1]), append(red.Numbers, indicator(c.Red[i]))
+			x.Numbers, y.Numbers, red.Numbers = append(x.Numbers, point[0]), append(y.Numbers, point[1]), append(red.Numbers, numeric.Indicator(c.Red[i]))
 		}
 	}
 	return []*pb.Fact{x, y, red}
-}
-
-func indicator(truth bool) float64 {
-	if truth {
-		return 1
-	}
-	return 0
 }

@@ -399,13 +399,11 @@ func (x *AffineDegeneracy) GetCoreHours() float64 {
 	return 0
 }
 
-// The detail of a plan that searches red and blue points.
+// The detail of a plan that searches red and blue points is this message's length, the message, and the points as text.
 type SearchPlan struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The points, in the canonical text of package cloud.
-	Points string             `protobuf:"bytes,1,opt,name=points,proto3" json:"points,omitempty"`
-	Score  MaxHalfspace_Score `protobuf:"varint,2,opt,name=score,proto3,enum=mehler.v1.MaxHalfspace_Score" json:"score,omitempty"`
-	Ball   bool               `protobuf:"varint,3,opt,name=ball,proto3" json:"ball,omitempty"`
+	Score MaxHalfspace_Score     `protobuf:"varint,2,opt,name=score,proto3,enum=mehler.v1.MaxHalfspace_Score" json:"score,omitempty"`
+	Ball  bool                   `protobuf:"varint,3,opt,name=ball,proto3" json:"ball,omitempty"`
 	// The size of each random net that pivots are taken from; 0 for an exact search.
 	NetSize uint32 `protobuf:"varint,4,opt,name=net_size,json=netSize,proto3" json:"net_size,omitempty"`
 	// Sweeps, or whole searches in a stage of permutations, and how many make a block.
@@ -450,13 +448,6 @@ func (x *SearchPlan) ProtoReflect() protoreflect.Message {
 // Deprecated: Use SearchPlan.ProtoReflect.Descriptor instead.
 func (*SearchPlan) Descriptor() ([]byte, []int) {
 	return file_mehler_v1_discrepancy_proto_rawDescGZIP(), []int{3}
-}
-
-func (x *SearchPlan) GetPoints() string {
-	if x != nil {
-		return x.Points
-	}
-	return ""
 }
 
 func (x *SearchPlan) GetScore() MaxHalfspace_Score {
@@ -567,10 +558,9 @@ const file_mehler_v1_discrepancy_proto_rawDesc = "" +
 	"\acolumns\x18\x02 \x03(\tR\acolumns\x12\"\n" +
 	"\n" +
 	"core_hours\x18\x03 \x01(\x01H\x00R\tcoreHours\x88\x01\x01B\r\n" +
-	"\v_core_hours\"\xc0\x02\n" +
+	"\v_core_hours\"\xa8\x02\n" +
 	"\n" +
-	"SearchPlan\x12\x16\n" +
-	"\x06points\x18\x01 \x01(\tR\x06points\x123\n" +
+	"SearchPlan\x123\n" +
 	"\x05score\x18\x02 \x01(\x0e2\x1d.mehler.v1.MaxHalfspace.ScoreR\x05score\x12\x12\n" +
 	"\x04ball\x18\x03 \x01(\bR\x04ball\x12\x19\n" +
 	"\bnet_size\x18\x04 \x01(\rR\anetSize\x12\x14\n" +

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/mehler-mc/mehler/internal/arrays"
 	"github.com/mehler-mc/mehler/internal/refusal"
@@ -43,7 +44,10 @@ func Canonical(table string, s *Selection) (string, error) {
 	if err != nil {
 		return "", refusal.Within(cmp.Or(r.field, "points"), err)
 	}
-	return s.heading() + string(r.out), nil
+	if len(r.out) < cap(r.out)/2 {
+		return string(r.out), nil
+	}
+	return unsafe.String(&r.out[0], len(r.out)), nil
 }
 
 func (s *Selection) expectedName() string {
@@ -163,6 +167,7 @@ func (r *tableReader) begin(names []string) (err error) {
 	if len(r.columns) == 0 || len(r.columns) > MaxDim {
 		return r.refuse("columns", "choose 1 to %d for the coordinates; the columns are %s", MaxDim, list(names))
 	}
+	r.out = append(r.out, r.heading()...)
 	return nil
 }
 

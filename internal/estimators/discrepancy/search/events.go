@@ -36,7 +36,15 @@ func (s *Searcher) key(site int32) (key uint64, distance float64) {
 		exact := s.image(s.Depth(), site).Direction()
 		u, v, distance = exact[0], exact[1], math.MaxFloat64
 	}
-	return uint64(int64(kernel.Bearing(u, v)*(turn/4))) % turn, distance
+	return keyOf(u, v), distance
+}
+
+func keyOf(u, v float64) uint64 { return uint64(int64(kernel.Bearing(u, v)*(turn/4))) % turn }
+
+// gap is a difference between keys that proves their order, for sites no nearer to 0 than a distance.
+// A bearing is off by at most 2·err/distance quarter turns, and its key by 1 more.
+func (s *Searcher) gap(distance float64) uint64 {
+	return 3 + uint64(s.levels[s.Depth()].err/distance*turn)
 }
 
 // gather sorts the events of the sectors that live windows touch. It returns a gap between keys that proves their order.
@@ -72,10 +80,14 @@ func (s *Searcher) gather() (gap uint64) {
 			add(key^turn/2, event(site)|enteringBit)
 		}
 	}
-	s.events, s.spare = events, slices.Grow(s.spare[:0], len(events))[:len(events)]
+	s.events = events
+	s.sortEvents()
+	return s.gap(nearest)
+}
+
+func (s *sweeper) sortEvents() {
+	s.spare = slices.Grow(s.spare[:0], len(s.events))[:len(s.events)]
 	sortEvents(s.events, s.spare)
-	// A bearing is off by at most 2·err/distance quarter turns, and its key by 1 more.
-	return 3 + uint64(s.levels[s.Depth()].err/nearest*turn)
 }
 
 // sortEvents deals the events into piles by their leading bits, and sorts those.

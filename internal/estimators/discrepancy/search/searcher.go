@@ -12,6 +12,9 @@ import (
 // Searcher sweeps a space. It belongs to one thread.
 type Searcher struct {
 	*Space
+	// Pairs may be set if the sites are of that kind.
+	Pairs *Pairs
+
 	masses    []Mass
 	objective Objective
 	tuples    Tuples

@@ -23,6 +23,7 @@ type sweeper struct {
 	live          []int32
 	wanted        []uint8
 	events, spare []event
+	widths        []uint64 // of the pairs' arcs
 	flats         flats
 	left, right   big.Int // scratch
 }
@@ -49,6 +50,9 @@ func (s *Searcher) sweep(pivots []int32, best *Find) bool {
 	}
 	// Farther out, a bearing is right within a sixteenth of a sector.
 	s.plane.Near = s.levels[depth].err * 8 * float64(max(s.sectors, 1024))
+	if s.Pairs != nil && !s.mayPartTwo(pivots) {
+		return false
+	}
 	clear(s.mass)
 	s.plane.AddToSectors(s.mass, s.sectorOf, s.masses)
 	if !s.anyLive(best.Score) || !s.placeNearSites() {
