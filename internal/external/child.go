@@ -36,6 +36,8 @@ type child struct {
 	end           context.CancelFunc
 	ended         <-chan struct{}
 	gone          chan struct{}
+	// warn is called when a reply is slow.
+	warn func(waited, timeout time.Duration)
 
 	requests uint64
 	buffer   []byte
@@ -82,18 +84,24 @@ func (c *child) wait() {
 	_ = c.output.Close()
 }
 
-var errEnded = errors.New("ended before it replied")
+var (
+	errEnded  = errors.New("ended before it replied")
+	errSilent = errors.New("gave no reply")
+)
+
+const replyAdvice = "a reply is one line, and must be flushed"
 
 // exchange sends a request and returns a line, which is valid until the next.
 func (c *child) exchange(request []byte, timeout time.Duration) ([]byte, error) {
 	timer := time.AfterFunc(timeout, c.end)
+	defer time.AfterFunc(timeout/6, func() { c.warn(timeout/6, timeout) }).Stop()
 	if rest := request[lend(c.input, request):]; len(rest) > 0 {
 		_, _ = c.input.Write(rest) // if it has stopped reading, what it wrote or how it exited tells more than the broken pipe
 	}
 	replied := c.replies.Scan()
 	switch {
 	case !timer.Stop():
-		return nil, fmt.Errorf("gave no reply within its timeout of %v (a reply is one line, and must be flushed)", timeout)
+		return nil, fmt.Errorf("%w within its timeout of %v (%s)", errSilent, timeout, replyAdvice)
 	case errors.Is(c.replies.Err(), bufio.ErrTooLong):
 		return nil, fmt.Errorf("wrote a line of more than %d MiB", maxReplyBytes>>20)
 	case !replied:

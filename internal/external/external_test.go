@@ -5,13 +5,16 @@ package external_test
 import (
 	"errors"
 	"fmt"
+	"log"
 	"math"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"gonum.org/v1/gonum/stat/distuv"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/mehler-mc/mehler/internal/external"
 	"github.com/mehler-mc/mehler/internal/jobtest"
@@ -250,6 +253,26 @@ func TestFaults(t *testing.T) {
 	}
 	// A child that ends between requests is replaced.
 	jobtest.Must(t, fly(t, estimator("CHILD, once"), true))
+}
+
+func TestAProgramThatNeverRepliesIsWaitedForOnce(t *testing.T) {
+	starts := filepath.Join(t.TempDir(), "starts")
+	t.Setenv("CHILD_LOG", starts)
+	var warnings strings.Builder
+	log.SetOutput(&warnings)
+	defer log.SetOutput(os.Stderr)
+
+	spec := &pb.ExternalSet{Command: []string{testbed.Program(t, "child"), "hang"}, Timeout: durationpb.New(2 * time.Second)}
+	defer external.NewPermit([]*pb.Program{{Command: spec.Command}}).Hold()()
+	for range 3 {
+		if err := external.Ask(external.Use(spec), external.Request{}, nil, nil); err == nil || !strings.Contains(err.Error(), "within its timeout") {
+			t.Fatalf("got %v", err)
+		}
+	}
+	log.SetOutput(os.Stderr) // which waits for the warning's writer
+	if listed, _ := os.ReadFile(starts); strings.Count(string(listed), "\n") != 1 || strings.Count(warnings.String(), "has not replied yet") != 1 {
+		t.Errorf("the children were %q, and the warnings %q", listed, &warnings)
+	}
 }
 
 func TestRefusals(t *testing.T) {

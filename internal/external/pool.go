@@ -4,9 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path"
 	"sync"
+	"time"
+
+	"google.golang.org/protobuf/proto"
 
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -22,6 +26,13 @@ type pool struct {
 
 	mu   sync.Mutex
 	idle []*child
+	// Until the program first replies, a timeout is taken to hold for every request of that use. Waiting for each
+	// attempt at each block would keep the user from the news for several times as long.
+	replied bool
+	hungUse *pb.ProgramUse
+	hang    error
+
+	warned sync.Once
 }
 
 // starting keeps one program from forking while another's file is open for writing, which would make that file too
@@ -34,6 +45,40 @@ func newPool(program *pb.Program) *pool {
 	return p
 }
 
+// ask has one of the children take part in an exchange.
+func (p *pool) ask(use *pb.ProgramUse, exchange func(*child) error) error {
+	try := func(c *child) (err error) {
+		if err = exchange(c); err != nil {
+			err = c.dismiss(err)
+		}
+		p.note(use, c, err)
+		return err
+	}
+	if err := p.knownHang(use); err != nil {
+		return err
+	}
+	// A child that has served before may have been killed since, which says nothing about this request.
+	if c := p.take(); c != nil {
+		if err := try(c); !errors.Is(err, errEnded) {
+			return err
+		}
+	}
+	c, err := p.start()
+	if err != nil {
+		return err
+	}
+	return try(c)
+}
+
+func (p *pool) knownHang(use *pb.ProgramUse) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.replied && proto.Equal(use, p.hungUse) {
+		return p.hang
+	}
+	return nil
+}
+
 // take returns an idle child, or nil.
 func (p *pool) take() (c *child) {
 	p.mu.Lock()
@@ -44,10 +89,21 @@ func (p *pool) take() (c *child) {
 	return c
 }
 
-func (p *pool) put(c *child) {
+// note records how an exchange went, and keeps the child if it went well.
+func (p *pool) note(use *pb.ProgramUse, c *child, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.idle = append(p.idle, c)
+	if err == nil {
+		p.idle, p.replied = append(p.idle, c), true
+	} else if errors.Is(err, errSilent) {
+		p.hungUse, p.hang = use, err
+	}
+}
+
+func (p *pool) warn(waited, timeout time.Duration) {
+	p.warned.Do(func() {
+		slog.Warn("the program has not replied yet; "+replyAdvice, "program", Describe(p.program), "waited", waited, "timeout", timeout)
+	})
 }
 
 func (p *pool) start() (*child, error) {
@@ -64,6 +120,7 @@ func (p *pool) start() (*child, error) {
 	if err != nil {
 		return nil, fmt.Errorf("could not be started: %w", err)
 	}
+	c.warn = p.warn
 	p.running.Go(c.wait)
 	return c, nil
 }

@@ -62,9 +62,11 @@ func (v *Vector) UnmarshalJSON(text []byte) error {
 	*v = make(Vector, 0, bytes.Count(text, []byte(","))+1)
 	for entry := range bytes.SplitSeq(text, []byte(",")) {
 		var x float64
-		switch entry = bytes.TrimSpace(entry); string(entry) {
-		case "0", "false":
-		case "1", "true":
+		switch entry = bytes.TrimSpace(entry); {
+		case len(entry) == 1 && entry[0]-'0' <= 9: // most labels, with no branch on their random values
+			x = float64(entry[0] - '0')
+		case string(entry) == "false":
+		case string(entry) == "true":
 			x = 1
 		default:
 			var err error
@@ -90,24 +92,7 @@ func Ask(use *pb.ProgramUse, request Request, fill func(payload []byte), read fu
 		return ErrNotAllowed
 	}
 	request.Parameters = json.RawMessage(use.Parameters)
-	try := func(c *child) error {
-		if err := c.ask(use, request, fill, read); err != nil {
-			return c.dismiss(err)
-		}
-		p.put(c)
-		return nil
-	}
-	// A child that has served before may have been killed since, which says nothing about this request.
-	err := errEnded
-	if c := p.take(); c != nil {
-		err = try(c)
-	}
-	if errors.Is(err, errEnded) {
-		var c *child
-		if c, err = p.start(); err == nil {
-			err = try(c)
-		}
-	}
+	err := p.ask(use, func(c *child) error { return c.ask(use, request, fill, read) })
 	if err == nil {
 		return nil
 	}
