@@ -14,14 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
-Floats = NDArray[np.floating]
+from numpy_mc import Floats, normals, rng
+
 Weights = Callable[[], NDArray[np.generic]]
-
-rng = np.random.Generator(np.random.SFC64(1))
-
-
-def normals(*shape: int) -> Floats:
-    return rng.standard_normal(shape, dtype=np.float32)
 
 
 def batch_size(dim: int) -> int:

@@ -10,10 +10,15 @@ import (
 func (v vectors) abs() vectors { return v.by(and, integer(signBit-1)) }
 
 func (v vectors) horner(coefficients []float32) vectors {
+	return polynomial(v, coefficients, float, vectors.mulAdd)
+}
+
+// polynomial is Horner's rule in either precision.
+func polynomial[F float32 | float64](v vectors, coefficients []F, constant func(F) Mem, mulAdd func(y, v, c vectors) vectors) vectors {
 	last := len(coefficients) - 1
-	y := v.like(float(coefficients[last])).unary(VMOVUPS)
+	y := v.like(constant(coefficients[last])).unary(VMOVUPS)
 	for i := last - 1; i >= 0; i-- {
-		y.mulAdd(v, v.like(load(float(coefficients[i]))))
+		mulAdd(y, v, v.like(load(constant(coefficients[i]))))
 	}
 	return y
 }

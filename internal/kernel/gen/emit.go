@@ -155,13 +155,29 @@ func (v vectors) with(op func(...Op), w vectors) vectors {
 
 func (v vectors) by(op func(...Op), operand Op) vectors { return v.with(op, v.like(operand)) }
 
-// mulAdd sets v to v·x + y.
-func (v vectors) mulAdd(x, y vectors) vectors {
+// fuse applies a fused multiply-add to v in place.
+func (v vectors) fuse(op func(...Op), x, y vectors) vectors {
 	for i := range v {
-		VFMADD213PS(y[i], x[i], v[i])
+		op(y[i], x[i], v[i])
 	}
 	return v
 }
+
+// mulAdd sets v to v·x + y.
+func (v vectors) mulAdd(x, y vectors) vectors { return v.fuse(VFMADD213PS, x, y) }
+
+// blend returns w in the lanes where the mask's sign bit is set, and v elsewhere.
+func (v vectors) blend(op func(mask, w, v, out Op), mask, w vectors) vectors {
+	out := make(vectors, len(v))
+	for i := range v {
+		out[i] = YMM()
+		op(mask[i], w[i], v[i], out[i])
+	}
+	return out
+}
+
+// unless blends float32 lanes.
+func (v vectors) unless(mask, w vectors) vectors { return v.blend(VBLENDVPS, mask, w) }
 
 // These adapt the instructions that avo declares with a fixed number of operands.
 func three(op func(a, b, c Op)) func(...Op) { return func(o ...Op) { op(o[0], o[1], o[2]) } }

@@ -27,39 +27,15 @@ func (v vectors) abs64() vectors { return v.by(and, bits64(1<<63-1)) }
 
 func (v vectors) sign64() vectors { return v.by(and, bits64(1<<63)) }
 
-// mulAdd64 sets v to v·x + y.
-func (v vectors) mulAdd64(x, y vectors) vectors {
-	for i := range v {
-		VFMADD213PD(y[i], x[i], v[i])
-	}
-	return v
-}
+func (v vectors) mulAdd64(x, y vectors) vectors { return v.fuse(VFMADD213PD, x, y) }
 
 // addProduct64 adds x·y to v. Only y may be in memory.
-func (v vectors) addProduct64(x, y vectors) vectors {
-	for i := range v {
-		VFMADD231PD(y[i], x[i], v[i])
-	}
-	return v
-}
+func (v vectors) addProduct64(x, y vectors) vectors { return v.fuse(VFMADD231PD, x, y) }
 
-// unless64 returns w where the mask's sign bit is set, and v elsewhere.
-func (v vectors) unless64(mask, w vectors) vectors {
-	out := make(vectors, len(v))
-	for i := range v {
-		out[i] = YMM()
-		VBLENDVPD(mask[i], w[i], v[i], out[i])
-	}
-	return out
-}
+func (v vectors) unless64(mask, w vectors) vectors { return v.blend(VBLENDVPD, mask, w) }
 
 func (v vectors) horner64(coefficients []float64) vectors {
-	last := len(coefficients) - 1
-	y := v.like(real64(coefficients[last])).unary(VMOVUPS)
-	for i := last - 1; i >= 0; i-- {
-		y.mulAdd64(v, v.like(load(real64(coefficients[i]))))
-	}
-	return y
+	return polynomial(v, coefficients, real64, vectors.mulAdd64)
 }
 
 // exp64 needs its argument within ±MaxLog, and overwrites it.

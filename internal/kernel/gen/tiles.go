@@ -31,16 +31,6 @@ func comparing(predicate uint8) func(...Op) {
 	return func(o ...Op) { VCMPPS(U8(predicate), o[0], o[1], o[2]) }
 }
 
-// unless returns w in the lanes where the mask's sign bit is set, and v elsewhere.
-func (v vectors) unless(mask, w vectors) vectors {
-	out := make(vectors, len(v))
-	for i := range v {
-		out[i] = YMM()
-		VBLENDVPS(mask[i], w[i], v[i], out[i])
-	}
-	return out
-}
-
 func (v vectors) rounded(mode uint8) vectors {
 	return v.unary(func(o ...Op) { VROUNDPS(U8(8|mode), o[0], o[1]) })
 }
