@@ -1,7 +1,10 @@
 package arrays
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strconv"
+	"strings"
 
 	"github.com/mehler-mc/mehler/internal/refusal"
 )
@@ -42,25 +45,41 @@ func appendDigits(dst []byte, text string) (out []byte, digits, exponent int, ok
 		}
 		text = text[1:]
 	}
-	start, point, end := len(dst), -1, 0
-	for ; end < len(text); end++ {
-		if c := text[end]; c == '.' && point < 0 {
-			point = end
-		} else if c-'0' > 9 {
-			break
-		} else if ok = true; c != '0' || len(dst) > start {
-			dst = append(dst, c)
-		}
+	var fraction string
+	whole, rest := cutDigits(text)
+	if rest != "" && rest[0] == '.' {
+		fraction, rest = cutDigits(rest[1:])
 	}
-	if end < len(text) {
-		power, err := strconv.ParseInt(text[end+1:], 10, 32)
-		exponent, ok = int(power), ok && err == nil && (text[end] == 'e' || text[end] == 'E')
+	if ok = whole != "" || fraction != ""; rest != "" {
+		power, err := strconv.ParseInt(rest[1:], 10, 32)
+		exponent, ok = int(power), ok && err == nil && (rest[0] == 'e' || rest[0] == 'E')
 	}
-	if point >= 0 {
-		exponent -= end - point - 1
+	exponent -= len(fraction)
+	if whole = strings.TrimLeft(whole, "0"); whole == "" {
+		fraction = strings.TrimLeft(fraction, "0")
 	}
+	start := len(dst)
+	dst = append(append(dst, whole...), fraction...)
 	for len(dst) > start && dst[len(dst)-1] == '0' {
 		dst, exponent = dst[:len(dst)-1], exponent+1
 	}
 	return dst, len(dst) - start, exponent, ok
+}
+
+// cutDigits splits a text after the digits that it begins with.
+func cutDigits(text string) (digits, rest string) {
+	const each = 0x0101010101010101
+	end := 0
+	for ; end+8 <= len(text); end += 8 {
+		// Less '0', a digit is below 10. Carries spoil only the bytes after one that is not.
+		word := binary.LittleEndian.Uint64([]byte(text[end:end+8])) ^ '0'*each
+		if others := (word | (word + (0x80-10)*each)) & (0x80 * each); others != 0 {
+			end += bits.TrailingZeros64(others) / 8
+			return text[:end], text[end:]
+		}
+	}
+	for end < len(text) && text[end]-'0' <= 9 {
+		end++
+	}
+	return text[:end], text[end:]
 }

@@ -3,6 +3,7 @@ package arrays
 import (
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -18,8 +19,12 @@ func fromStart(file File) *io.SectionReader { return io.NewSectionReader(file, 0
 
 // Text decodes a file as UTF-8, or as its byte-order mark says, with \n for every line end.
 func Text(file File) (string, error) {
-	var text strings.Builder
-	text.Grow(int(file.Size()))
-	_, err := io.Copy(&text, transform.NewReader(fromStart(file), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
-	return strings.ReplaceAll(strings.ReplaceAll(text.String(), "\r\n", "\n"), "\r", "\n"), err
+	var decoded strings.Builder
+	decoded.Grow(int(file.Size()))
+	_, err := io.Copy(&decoded, transform.NewReader(fromStart(file), unicode.BOMOverride(transform.Nop)))
+	text := decoded.String()
+	if !utf8.ValidString(text) { // checking is much quicker than mending
+		text, _ = unicode.UTF8.NewDecoder().String(text) // it replaces what it cannot read
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), err
 }

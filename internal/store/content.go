@@ -55,7 +55,7 @@ func Encode(m proto.Message) []byte {
 // Snapshot is a message as it is now.
 func Snapshot(m proto.Message) Content { return Whole(Encode(m)) }
 
-// Encoding has the bytes of Encode, but never copies a whole matrix or plan. The message must not change afterwards.
+// Encoding has the bytes of Encode, but never copies a whole matrix, table or plan. The message must not change afterwards.
 func Encoding(m proto.Message) Content {
 	return Content{proto.Size(m), func(yield func([]byte) bool) { encodeParts(m, yield) }}
 }
@@ -101,12 +101,24 @@ func encodeField(m proto.Message, field protoreflect.FieldDescriptor, yield func
 		return header(8*len(matrix.Values)) && encodeNumbers(matrix.Values, yield)
 	case single && field.Kind() == protoreflect.BytesKind:
 		return header(len(value.Bytes())) && yield(value.Bytes())
+	case single && field.Kind() == protoreflect.StringKind:
+		return header(len(value.String())) && encodeText(value.String(), yield)
 	case single && field.Kind() == protoreflect.MessageKind:
 		return header(proto.Size(value.Message().Interface())) && encodeParts(value.Message().Interface(), yield)
 	}
 	alone := m.ProtoReflect().New()
 	alone.Set(field, value)
 	return yield(Encode(alone.Interface()))
+}
+
+func encodeText(text string, yield func([]byte) bool) bool {
+	for buffer := make([]byte, min(partBytes, len(text))); text != ""; {
+		size := copy(buffer, text)
+		if text = text[size:]; !yield(buffer[:size]) {
+			return false
+		}
+	}
+	return true
 }
 
 func encodeNumbers(numbers []float64, yield func([]byte) bool) bool {

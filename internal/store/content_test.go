@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
@@ -19,6 +20,7 @@ func TestEncodingInPartsHasTheSameBytes(t *testing.T) {
 	for name, m := range map[string]proto.Message{
 		"a matrix": &pb.JobSpec{Seed: 3, Dim: new(uint64(0)), Set: set, Gaussian: &pb.Gaussian{}, Estimator: &pb.JobSpec_Measure{Measure: &pb.Measure{}}},
 		"a map":    &pb.JobSpec{Sets: map[string]*pb.Set{"b": set, "a": set}, Baseline: "a"},
+		"a table":  &pb.KSum{K: 3, Numbers: &pb.Table{Text: strings.Repeat("1,é\n", partBytes/2)}},
 		"a plan":   &pb.Plan{Seed: []byte{1}, Summary: []string{"a", "b"}, Detail: make([]byte, 2*partBytes), SmallestErrors: []*pb.SmallestError{{}}},
 	} {
 		content := Encoding(m)
