@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func bearingsAVX2(sectorOf []uint32, u []float64, v []float64, w []float64, a float64, b float64, near float64, sectors uint32)
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2, MMX+, SSE2
 TEXT ·bearingsAVX2(SB), NOSPLIT, $0-124
 	MOVQ         sectorOf_base+0(FP), AX
 	MOVQ         sectorOf_len+8(FP), CX
@@ -29,6 +29,9 @@ TEXT ·bearingsAVX2(SB), NOSPLIT, $0-124
 	JMP          points_test
 
 points:
+	PREFETCHT0  2048(BX)(DX*8)
+	PREFETCHT0  2048(SI)(DX*8)
+	PREFETCHT0  2048(DI)(DX*8)
 	VMOVUPS     (DI)(DX*8), Y8
 	VMOVUPS     (BX)(DX*8), Y9
 	VMULPD      Y8, Y0, Y10
@@ -72,7 +75,7 @@ DATA one3fd0000000000000<>+0(SB)/8, $0x3fd0000000000000
 GLOBL one3fd0000000000000<>(SB), RODATA|NOPTR, $8
 
 // func addMassesAVX2(sums []Mass, sectorOf []uint32, masses []Mass)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·addMassesAVX2(SB), NOSPLIT, $0-72
 	MOVQ sums_base+0(FP), AX
 	MOVQ sectorOf_base+24(FP), CX
@@ -82,28 +85,29 @@ TEXT ·addMassesAVX2(SB), NOSPLIT, $0-72
 	JMP  points_test
 
 points:
-	MOVL    (CX)(SI*4), DI
-	ADDQ    DI, DI
-	VMOVUPD (DX), X0
-	VADDPD  (AX)(DI*8), X0, X0
-	VMOVUPD X0, (AX)(DI*8)
-	MOVL    4(CX)(SI*4), DI
-	ADDQ    DI, DI
-	VMOVUPD 16(DX), X0
-	VADDPD  (AX)(DI*8), X0, X0
-	VMOVUPD X0, (AX)(DI*8)
-	MOVL    8(CX)(SI*4), DI
-	ADDQ    DI, DI
-	VMOVUPD 32(DX), X0
-	VADDPD  (AX)(DI*8), X0, X0
-	VMOVUPD X0, (AX)(DI*8)
-	MOVL    12(CX)(SI*4), DI
-	ADDQ    DI, DI
-	VMOVUPD 48(DX), X0
-	VADDPD  (AX)(DI*8), X0, X0
-	VMOVUPD X0, (AX)(DI*8)
-	ADDQ    $0x00000040, DX
-	ADDQ    $0x00000004, SI
+	PREFETCHT0 2048(DX)
+	MOVL       (CX)(SI*4), DI
+	ADDQ       DI, DI
+	VMOVUPD    (DX), X0
+	VADDPD     (AX)(DI*8), X0, X0
+	VMOVUPD    X0, (AX)(DI*8)
+	MOVL       4(CX)(SI*4), DI
+	ADDQ       DI, DI
+	VMOVUPD    16(DX), X0
+	VADDPD     (AX)(DI*8), X0, X0
+	VMOVUPD    X0, (AX)(DI*8)
+	MOVL       8(CX)(SI*4), DI
+	ADDQ       DI, DI
+	VMOVUPD    32(DX), X0
+	VADDPD     (AX)(DI*8), X0, X0
+	VMOVUPD    X0, (AX)(DI*8)
+	MOVL       12(CX)(SI*4), DI
+	ADDQ       DI, DI
+	VMOVUPD    48(DX), X0
+	VADDPD     (AX)(DI*8), X0, X0
+	VMOVUPD    X0, (AX)(DI*8)
+	ADDQ       $0x00000040, DX
+	ADDQ       $0x00000004, SI
 
 points_test:
 	CMPQ SI, BX

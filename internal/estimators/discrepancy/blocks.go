@@ -64,7 +64,7 @@ func (s stage) tuples(masses []search.Mass, scoring scoring, stream *rng.Stream)
 	case s.Target > 0:
 		return reductionTuples(s.problem, int(s.Lines))
 	case s.NetSize > 0:
-		return s.space.Nets(int(s.NetSize), scoring.importance(masses[:s.cloud.Len()]), stream)
+		return s.space.Nets(int(s.NetSize), scoring.drawer(masses[:s.cloud.Len()], stream))
 	}
 	return s.space.Exhaustive(masses)
 }

@@ -132,10 +132,10 @@ func sampleError(m, rank int, failure float64) float64 {
 // sample draws points by their mass, so that each draw has weight 1.
 func sample(p *problem, draws int, seed uint64) string {
 	masses, scoring := p.weigh(p.cloud.Red)
-	stream, points := rng.New([]byte("max_halfspace sample"), seed), rng.NewAlias(scoring.importance(masses[:p.cloud.Len()]))
+	draw := scoring.drawer(masses[:p.cloud.Len()], rng.New([]byte("max_halfspace sample"), seed))
 	var text []byte
 	for range draws {
-		i := int(points.At(stream.Uint64()))
+		i := draw()
 		text = append(cloud.AppendColour(append(text, p.cloud.Text(i)...), p.cloud.Red[i]), '\n')
 	}
 	return string(text)

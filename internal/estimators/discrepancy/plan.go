@@ -50,7 +50,7 @@ func finishPlan(detail searchPlan, p *problem, unitSeconds float64, summary ...s
 		SamplesPerBlock: detail.UnitsPerBlock,
 		BlockSeconds:    unitSeconds * float64(detail.UnitsPerBlock),
 		FixedBlocks:     (detail.Units-1)/detail.UnitsPerBlock + 1,
-		SharedBytes:     uint64(len(encoded)) + uint64(p.cloud.Len())*(24+8*uint64(p.cloud.Dim)) + sites*(64+8*rank),
+		SharedBytes:     uint64(len(encoded)) + uint64(p.cloud.Len())*(24+8*uint64(p.cloud.Width()-1)) + sites*(64+8*rank),
 		ThreadBytes:     sites*(80+4*rank*rank) + min(sites, 1<<16)*64*(1+rank),
 		Summary:         summary,
 		Detail:          encoded,

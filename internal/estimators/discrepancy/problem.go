@@ -1,8 +1,11 @@
 package discrepancy
 
 import (
+	"slices"
+
 	"github.com/mehler-mc/mehler/internal/estimators/discrepancy/cloud"
 	"github.com/mehler-mc/mehler/internal/estimators/discrepancy/search"
+	"github.com/mehler-mc/mehler/internal/rng"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -88,16 +91,21 @@ func (s *scoring) mass(weights search.Mass) search.Mass {
 // of is the score of a region that holds these weights.
 func (s *scoring) of(weights search.Mass) float64 { return s.objective.Score(s.mass(weights)) / s.unit }
 
-// importance is in proportion to how much each mass can change what epsilon is a share of.
-func (s *scoring) importance(masses []search.Mass) []float64 {
-	importance, factor := make([]float64, len(masses)), search.Mass{Gain: 1, Loss: 1}
+// drawer draws masses in proportion to how much each can change what epsilon is a share of.
+func (s *scoring) drawer(masses []search.Mass, stream *rng.Stream) func() int {
+	through, total, factor := make([]float64, len(masses)), 0.0, search.Mass{Gain: 1, Loss: 1}
 	if s.objective.Poisson {
 		factor = search.Mass{Gain: s.weights.Loss, Loss: s.weights.Gain}
 	}
 	for i, m := range masses {
-		importance[i] = float64(m.Gain*factor.Gain) + float64(m.Loss*factor.Loss)
+		total += float64(m.Gain*factor.Gain) + float64(m.Loss*factor.Loss)
+		through[i] = total
 	}
-	return importance
+	// There are far fewer draws than masses, so an alias table would not pay.
+	return func() int {
+		i, _ := slices.BinarySearch(through, float64(stream.Uint64()>>11+1)*0x1p-53*total)
+		return i
+	}
 }
 
 // weigh returns the sites' masses when these points are red.

@@ -13,6 +13,9 @@ func init() { families["sectors"] = []func(){bearings, addMasses} }
 
 const sectorStep = 4
 
+// fetchAhead is in bytes. The two kernels take turns on short runs, which the processor's own fetching follows poorly.
+const fetchAhead = 2048
+
 func bearings() {
 	function("bearings", "func(sectorOf []uint32, u, v, w []float64, a, b, near float64, sectors uint32)")
 	constant := func(x float64) reg.VecVirtual {
@@ -32,6 +35,9 @@ func bearings() {
 	VCVTDQ2PD(broadcast("sectors").AsX(), sectors)
 	VMULPD(sectors, scale, scale)
 	loop("points", i, n, sectorStep, func() {
+		for _, column := range []reg.Register{us, vs, ws} {
+			PREFETCHT0(Mem{Base: column, Index: i, Scale: 8, Disp: fetchAhead})
+		}
 		w := load(Mem{Base: ws, Index: i, Scale: 8})
 		coordinate := func(column reg.Register, ratio reg.VecVirtual) reg.VecVirtual {
 			x, product := load(Mem{Base: column, Index: i, Scale: 8}), YMM()
@@ -66,6 +72,7 @@ func addMasses() {
 	const massBytes = 16
 	sums, sectorOf, masses, n, i := base("sums"), base("sectorOf"), base("masses"), length("sectorOf"), counter()
 	loop("points", i, n, sectorStep, func() {
+		PREFETCHT0(Mem{Base: masses, Disp: fetchAhead})
 		for j := range sectorStep {
 			sector, sum := GP64(), XMM()
 			MOVL(at(sectorOf, i).Offset(4*j), sector.As32())

@@ -7,10 +7,10 @@ type Cell []Vector
 
 // Sides returns the sign of each point in the cell's terms. Floating point settles all but the closest calls.
 func (c *Cloud) Sides(cell Cell) []int8 {
-	sides, vector, first := make([]int8, c.Len()), make([]float64, c.Width()), cell[0].Direction()
+	sides, rounded, first := make([]int8, c.Len()), c.Rounded(), cell[0].Direction()
+	worst := rounded.WorstError(first)
 	for i := range sides {
-		c.Approximate(vector, i)
-		if value, bound := Apply(first, vector); math.Abs(value) > bound {
+		if value := rounded.Value(first, i); math.Abs(value) > worst || math.Abs(value) > rounded.Error(first, i) {
 			sides[i] = int8(math.Copysign(1, value))
 			continue
 		}

@@ -35,7 +35,7 @@ type Cloud struct {
 	text    string
 	spans   []span
 	weights []float64
-	floats  func() []float64
+	rounded func() *Rounded
 }
 
 type span struct{ start, end uint32 }
@@ -66,49 +66,13 @@ func Parse(text string, lifted bool) *Cloud {
 			c.weights[i] = math.Round(w * c.Divisor)
 		}
 	}
-	c.Dim, c.floats = 1+strings.Count(c.Text(0), ","), sync.OnceValue(c.round)
+	c.Dim, c.rounded = 1+strings.Count(c.Text(0), ","), sync.OnceValue(c.round)
 	return c
 }
 
 func toFloat(number string) float64 {
 	x, _ := strconv.ParseFloat(number, 64)
 	return x
-}
-
-func (c *Cloud) round() []float64 {
-	floats := make([]float64, 0, c.Len()*c.Dim)
-	for i := range c.Len() {
-		for rest := c.Text(i); rest != ""; {
-			var x float64
-			x, rest = cutRoughly(rest)
-			floats = append(floats, x)
-		}
-	}
-	return floats
-}
-
-// cutRoughly takes the first of some coordinates, within 5 roundings. That is several times quicker than the nearest float.
-func cutRoughly(coordinates string) (x float64, rest string) {
-	var whole uint64
-	start := 0
-	if coordinates[0] == '-' {
-		start = 1
-	}
-	end := start
-	for ; end < len(coordinates) && coordinates[end]-'0' <= 9; end++ {
-		whole = 10*whole + uint64(coordinates[end]-'0')
-	}
-	digits, exponent := end-start, 0
-	for end < len(coordinates) && coordinates[end] != ',' {
-		end++
-	}
-	if power := start + digits + 1; power < end {
-		exponent, _ = strconv.Atoi(coordinates[power:end])
-	}
-	if rest = coordinates[min(end+1, len(coordinates)):]; digits > 19 || exponent < -280 {
-		return toFloat(coordinates[:end]), rest
-	}
-	return float64(1-2*start) * float64(whole) * math.Pow10(exponent), rest
 }
 
 // Len is the number of points.
@@ -142,29 +106,6 @@ func (c *Cloud) Nearest(i int) (point []float64) {
 		point = append(point, toFloat(number))
 	}
 	return point
-}
-
-// Approximate writes the vector of a point other than Infinity, with 1 as its first entry.
-func (c *Cloud) Approximate(dst []float64, i int) {
-	square := 0.0
-	for k, x := range c.floats()[i*c.Dim : (i+1)*c.Dim] {
-		dst[1+k], square = x, square+float64(x*x)
-	}
-	if dst[0] = 1; c.Lifted {
-		dst[1+c.Dim] = square
-	}
-}
-
-// Apply evaluates a rounded function at an approximate vector, and bounds the error from both roundings and its own.
-// After an overflow the bound is infinite or not a number.
-func Apply(function, vector []float64) (value, bound float64) {
-	size, reach := 0.0, 0.0
-	for k, x := range vector {
-		term := float64(function[k] * x)
-		value, size, reach = value+term, size+math.Abs(term), reach+math.Abs(x)+math.Abs(function[k])
-	}
-	// The second part covers factors that underflowed.
-	return value, float64(float64(len(vector)+8)*0x1p-52*size) + float64(0x1p-1000*reach)
 }
 
 // Exact is a point's vector.

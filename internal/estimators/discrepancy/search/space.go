@@ -177,16 +177,15 @@ func (s *Space) Round() {
 	if s.Sites() > 1<<17 {
 		allowed = 0x1p-38
 	}
-	vector, image := make([]float64, s.cloud.Width()), make([]float64, s.Rank())
+	rounded, image := s.cloud.Rounded(), make([]float64, s.Rank())
 	s.err = rounding
 	for site, point := range s.points {
 		size, worst := 1.0, math.Inf(1)
 		if point != cloud.Infinity {
-			s.cloud.Approximate(vector, int(point))
 			image[0], worst = 1, 0
 			for k := 1; k < len(image); k++ {
-				value, bound := cloud.Apply(functions[k], vector)
-				image[k], size, worst = value, max(size, math.Abs(value)), max(worst, bound)
+				image[k] = rounded.Value(functions[k], int(point))
+				size, worst = max(size, math.Abs(image[k])), max(worst, rounded.Error(functions[k], int(point)))
 			}
 		}
 		if worst /= size; worst <= allowed {

@@ -4,8 +4,6 @@ import (
 	"math/bits"
 	"slices"
 	"sort"
-
-	"github.com/mehler-mc/mehler/internal/rng"
 )
 
 // Tuples is a numbered list of choices of pivots.
@@ -55,15 +53,15 @@ func (s *Space) Exhaustive(masses []Mass) Tuples {
 	return t
 }
 
-// Nets takes each pivot from a net of its own: sites drawn by their importance, and some that span the space.
-func (s *Space) Nets(size int, importance []float64, stream *rng.Stream) Tuples {
-	draws, lists := rng.NewAlias(importance), make([][]int32, s.Depth())
+// Nets takes each pivot from a net of its own: sites that are drawn, and some that span the space.
+func (s *Space) Nets(size int, draw func() int) Tuples {
+	lists := make([][]int32, s.Depth())
 	for k := range lists {
 		if lists[k] = slices.Clone(s.spanning); s.cloud.Lifted {
 			lists[k] = append(lists[k], int32(s.Sites()-1))
 		}
 		for range size {
-			lists[k] = append(lists[k], int32(draws.At(stream.Uint64())))
+			lists[k] = append(lists[k], int32(draw()))
 		}
 	}
 	return Product(lists)
