@@ -70,12 +70,11 @@ func timedRun(b *testbed.Bed, job string, args ...string) (result testbed.Result
 	return result, time.Since(started).Seconds()
 }
 
-// cost is the largest standard error among the estimates of one name, squared, times the time on one thread.
+// cost is that of two seconds on one thread.
 func cost(b *testbed.Bed, job, estimate string) float64 {
 	b.Helper()
 	result, seconds := timedRun(b, job+"\nstop: {time: 2s}\n", "--threads", "1")
-	worst := largestError(b, result, estimate)
-	return worst * worst * seconds
+	return outcome{Result: result, seconds: seconds}.cost(b, estimate)
 }
 
 func largestError(b *testbed.Bed, result testbed.Result, names ...string) (worst float64) {

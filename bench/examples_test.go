@@ -17,7 +17,7 @@ func TestExamplesThroughTheCluster(t *testing.T) {
 	b.Worker("--threads", "2", "--allow-exec")
 	root, _ := filepath.Abs("../examples")
 	paths, _ := filepath.Glob(filepath.Join(root, "*", "*.yaml"))
-	var here, there, worst float64
+	var locally, there, worst float64
 	for _, path := range paths {
 		started := time.Now()
 		local := b.Mehler("run", path, "--threads", "2", "--allow-exec")
@@ -27,8 +27,8 @@ func TestExamplesThroughTheCluster(t *testing.T) {
 		if t.Logf("%s: %.2f s through run, %.2f s through the cluster", strings.TrimPrefix(path, root+"/"), ran, submitted); local.Digest != remote.Digest {
 			t.Error("the digests differ")
 		}
-		here, there, worst = here+ran, there+submitted, max(worst, submitted-ran)
+		locally, there, worst = locally+ran, there+submitted, max(worst, submitted-ran)
 	}
-	t.Logf("%d examples: %.1f s through run, %.1f s through the cluster", len(paths), here, there)
+	t.Logf("%d examples: %.1f s through run, %.1f s through the cluster", len(paths), locally, there)
 	atMost(t, "most seconds that the cluster adds", worst, 1)
 }

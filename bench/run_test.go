@@ -3,13 +3,8 @@
 package bench
 
 import (
-	"bufio"
-	"encoding/binary"
 	"fmt"
-	"math/rand/v2"
-	"os"
 	"testing"
-	"time"
 
 	"github.com/mehler-mc/mehler/internal/testbed"
 )
@@ -42,32 +37,8 @@ func TestTwoThreads(t *testing.T) {
 	atLeast(t, "speed of two threads over one", median(5, func() float64 { return samplesPerSecond(b, "2") / samplesPerSecond(b, "1") }), 1.9)
 }
 
-func peakMB(b *testbed.Bed, job string) (peak float64) {
-	p := b.Start("mehler", "run", b.Write("job.yaml", job), "--threads", "2", "--state-dir", b.TempDir())
-	for now := p.PeakMB(); now > 0; now = p.PeakMB() {
-		peak = now
-		time.Sleep(2 * time.Millisecond)
-	}
-	if out := p.Wait(); out.Code != 0 {
-		b.Fatal(out.Stderr)
-	}
-	return peak
-}
-
-// writeMatrix saves Gaussian numbers as NPY.
-func writeMatrix(b *testbed.Bed, name string, rows, columns int) {
-	file, err := os.Create(b.Path(name))
-	b.Must(err)
-	w, source, row := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 1)), make([]float64, columns)
-	fmt.Fprintf(w, "\x93NUMPY\x01\x00\x76\x00%-117s\n", fmt.Sprintf("{'descr': '<f8', 'fortran_order': False, 'shape': (%d, %d), }", rows, columns))
-	for range rows {
-		for i := range row {
-			row[i] = source.NormFloat64()
-		}
-		b.Must(binary.Write(w, binary.LittleEndian, row))
-	}
-	b.Must(w.Flush())
-	b.Must(file.Close())
+func peakMB(b *testbed.Bed, job string) float64 {
+	return here.run(b, b.Write("job.yaml", job), "2").peakMB
 }
 
 func TestMemory(t *testing.T) {

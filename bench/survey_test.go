@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -91,46 +90,44 @@ func TestPeersSurvey(t *testing.T) {
 func survey(t *testing.T, job string, e surveyedEstimator) {
 	t.Helper()
 	b := testbed.New(t)
-	testbed.Program(b, "mehler")
 	for _, shape := range surveyedArrays {
 		if name := fmt.Sprintf("%dx%d.npy", shape[0], shape[1]); strings.Contains(job, name) {
 			writeMatrix(b, name, shape[0], shape[1])
 		}
 	}
 	path := b.Write("job.json", asJSON(b, job))
-	onOneCore(b)
-	peer := runPeer(b, peerCommand(b, "1", []string{"plain.py", path}))
+	peer := runPlain(b, path)
+	againstPlain(t, peer, path, e.estimates, func(t *testing.T, o outcome) {
+		// The baseline draws its own random sets, and its grid of angles misses some of a surface.
+		if strings.Contains(job, "random_") || e.name == "surface_area" {
+			return
+		}
+		first := o.Estimates[slices.IndexFunc(o.Estimates, func(x testbed.Estimate) bool { return x.Name == e.estimates[0] })]
+		if math.Abs(first.Value-peer.First) > 6*math.Hypot(first.StdError, math.Sqrt(peer.Variance/peer.Samples)) {
+			t.Errorf("%s is %v, and the baseline's is %v", first.Name, first.Value, peer.First)
+		}
+	})
+}
 
-	for _, through := range []struct {
-		name  string
-		start func(*testbed.Bed) []string
-	}{
-		{"run", func(*testbed.Bed) []string { return []string{"run", path, "--threads", "1"} }},
-		{"cluster", func(b *testbed.Bed) []string {
-			b.Coordinator()
-			b.Worker()
-			return []string{"submit", path, "--wait"}
-		}},
-	} {
-		t.Run(through.name, func(t *testing.T) {
+func runPlain(b *testbed.Bed, path string) peerReport {
+	onOneCore(b)
+	return runPeer(b, peerCommand(b, "1", []string{"plain.py", path}))
+}
+
+// againstPlain holds a job to twice a baseline's speed in each place, and then to a check, if there is one.
+func againstPlain(t *testing.T, peer peerReport, path string, estimates []string, check func(*testing.T, outcome)) {
+	t.Helper()
+	for _, p := range places {
+		t.Run(p.name, func(t *testing.T) {
 			b := testbed.New(t)
 			onOneCore(b)
-			args, started := through.start(b), time.Now()
-			result := b.Mehler(args...)
-			seconds := time.Since(started).Seconds()
-			ours := largestError(b, result, e.estimates...)
-			if t.Logf("error² × time: %.3g, in %.2f s", ours*ours*seconds, seconds); peer.Variance == 0 {
+			o := p.run(b, path, "1")
+			ours := o.cost(b, estimates...)
+			if t.Logf("error² × time: %.3g, in %.2f s", ours, o.seconds); peer.Variance == 0 {
 				t.Skip("the baseline's samples do not vary")
 			}
-			atLeast(t, "times faster", peer.cost()/(ours*ours*seconds), 2)
-
-			// The baseline draws its own random sets, and its grid of angles misses some of a surface.
-			if strings.Contains(job, "random_") || e.name == "surface_area" {
-				return
-			}
-			first := result.Estimates[slices.IndexFunc(result.Estimates, func(x testbed.Estimate) bool { return x.Name == e.estimates[0] })]
-			if math.Abs(first.Value-peer.First) > 6*math.Hypot(first.StdError, math.Sqrt(peer.Variance/peer.Samples)) {
-				t.Errorf("%s is %v, and the baseline's is %v", first.Name, first.Value, peer.First)
+			if atLeast(t, "times faster", peer.cost()/ours, 2); check != nil {
+				check(t, o)
 			}
 		})
 	}

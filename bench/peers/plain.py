@@ -2,7 +2,7 @@
 
     plain.py SECONDS JOB.json
 
-It reads the job file that Mehler runs, and tests points for membership. Arrays are inline or NPY files, and points are
+It reads the job file that Mehler runs, and tests points for membership. Arrays are inline, NPY or CSV, and points are
 columns. A set of facets is projected once, however many mixtures of the points are tested.
 """
 
@@ -36,7 +36,10 @@ FORMULAS: dict[str, Callable[[Floats], Labels]] = {
 
 
 def array(value: str | float | list[float]) -> Floats:
-    return np.asarray(np.load(Path(sys.argv[2]).parent / value) if isinstance(value, str) else value, np.float32)
+    if not isinstance(value, str):
+        return np.asarray(value, np.float32)
+    path = Path(sys.argv[2]).parent / value
+    return (np.load(path) if path.suffix == ".npy" else np.loadtxt(path, delimiter=",")).astype(np.float32)
 
 
 def squares(x: Floats) -> Floats:
