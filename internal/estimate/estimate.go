@@ -22,7 +22,9 @@ type Estimate struct {
 	// Sampling is the standard error from sampling alone.
 	Sampling float64
 	// Bias bounds the error from float32 and the polynomial functions.
-	Bias  float64
+	Bias float64
+	// Blur is in the interval, and not in the standard error.
+	Blur  Blur
 	Exact *float64
 	// Beside holds other figures to read it with, such as a theorem's bound.
 	Beside []*pb.Coordinate
@@ -56,6 +58,9 @@ func (e Estimate) Affine(scale, shift float64) Estimate {
 	apply := func(x float64) float64 { return float64(scale*x) + shift }
 	inner := e.Interval
 	e.Value, e.Sampling, e.Bias = apply(e.Value), math.Abs(scale)*e.Sampling, math.Abs(scale)*e.Bias
+	if e.Blur = (Blur{scale * e.Blur.Below, scale * e.Blur.Above}); scale < 0 {
+		e.Blur = Blur{-e.Blur.Above, -e.Blur.Below}
+	}
 	if e.Exact != nil {
 		e.Exact = new(apply(*e.Exact))
 	}

@@ -67,7 +67,9 @@ func (w wrapped) Plan(spec *pb.JobSpec, earlier []method.Stage) (*pb.Plan, error
 	}
 	for _, centre := range trial[0] {
 		unit := cmp.Or(max(math.Abs(centre.Value), centre.StdError()), 1)
-		e.Centres = append(e.Centres, &pb.Estimate{Name: centre.Name, At: centre.At, Value: centre.Value, StdError: unit})
+		// A label, such as that of a lower bound, holds for the mean too. A figure is one instance's.
+		labels := slices.DeleteFunc(centre.Beside, func(c *pb.Coordinate) bool { return c.GetText() == "" })
+		e.Centres = append(e.Centres, &pb.Estimate{Name: centre.Name, At: centre.At, Value: centre.Value, StdError: unit, Beside: labels})
 	}
 	plan.Detail, err = proto.MarshalOptions{Deterministic: true}.Marshal(e)
 	return plan, err
@@ -116,6 +118,8 @@ const (
 	product         // of the two halves, each less the centre
 	variance        // that the method gives a half
 	bias
+	below // the mean of the halves' blurs
+	above
 	valuesEach
 )
 
@@ -148,7 +152,8 @@ func (w wrapped) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 			first, second := halves[0][i], halves[1][i]
 			unit := centre.StdError
 			a, b := (first.Value-centre.Value)/unit, (second.Value-centre.Value)/unit
-			values = append(values, (a+b)/2, a*b, (first.Sampling/unit)*(second.Sampling/unit), first.Bias/unit)
+			values = append(values, (a+b)/2, a*b, (first.Sampling/unit)*(second.Sampling/unit), (first.Bias+second.Bias)/2/unit,
+				(first.Blur.Below+second.Blur.Below)/2/unit, (first.Blur.Above+second.Blur.Above)/2/unit)
 		}
 		block := layout(e).NewBlock(instance)
 		block.AddUnit(values)

@@ -31,17 +31,28 @@ func (w wrapped) Reporter(spec *pb.JobSpec, earlier []method.Stage, plan *pb.Pla
 		}
 		var means, spreads []estimate.Estimate
 		for i, centre := range e.Centres {
-			first := valuesEach * i
-			means = append(means, estimate.Mean(estimate.Values{
-				Units: totals.Units(), Mean: totals.Mean(first + mean), Variance: totals.Variance(first + mean),
-				// Where no instance shows a hit, the method's own error still speaks.
-				Step: math.Sqrt(totals.Mean(first + variance)), Bias: totals.Mean(first + bias),
-			}).Affine(centre.StdError, centre.Value).Named(centre.Name, centre.At...))
+			means = append(means, meanOf(totals, i, centre))
 			at := slices.Concat([]*pb.Coordinate{estimate.Label("of", centre.Name)}, centre.At)
 			spreads = append(spreads, spreadOf(totals, i).Affine(centre.StdError, 0).Named(spread, at...))
 		}
 		return method.Findings{Estimates: append(means, spreads...), Notes: notes}, nil
 	}, nil
+}
+
+// meanOf estimates the mean of the instances' true values.
+func meanOf(totals tally.Totals, index int, centre *pb.Estimate) estimate.Estimate {
+	first, unit := valuesEach*index, centre.StdError
+	values := func(which int) estimate.Values {
+		return estimate.Values{Units: totals.Units(), Mean: totals.Mean(first + which), Variance: totals.Variance(first + which)}
+	}
+	v := values(mean)
+	// Where no instance shows a hit, the method's own error still speaks.
+	v.Step, v.Bias = math.Sqrt(totals.Mean(first+variance)), totals.Mean(first+bias)
+	e := estimate.Mean(v).Affine(unit, centre.Value).Named(centre.Name, centre.At...)
+	if e.Beside = slices.Clone(centre.Beside); values(below).Mean == 0 && values(above).Mean == 0 {
+		return e
+	}
+	return e.Blurred(e.Minus(estimate.Mean(values(below)).Affine(unit, 0)), e.Minus(estimate.Mean(values(above)).Affine(-unit, 0)))
 }
 
 // spreadOf estimates the standard deviation of the instances' true values.
@@ -54,13 +65,16 @@ func spreadOf(totals tally.Totals, index int) estimate.Estimate {
 	stdError := math.Sqrt(max(linear, 2*observed*observed)/(n-1)) + totals.Mean(first+variance)/n
 	root := func(variance float64) float64 { return math.Sqrt(max(0, variance)) }
 	value, arithmetic := root(between), totals.Mean(first+bias)
+	// A standard deviation moves by at most the root mean square of what the values move by.
+	square := func(which int) float64 { return math.Pow(totals.Mean(first+which), 2) + totals.Variance(first+which) }
+	slack := arithmetic + math.Sqrt(square(below)+square(above))
 	return estimate.Estimate{
 		Value: value, Sampling: root(max(0, between)+stdError) - value, Bias: arithmetic,
 		Interval: func(level *estimate.Level) (float64, float64) {
 			// A variance's error grows with it, so the interval is symmetric on a logarithmic scale.
 			scale := max(observed, stdError, math.SmallestNonzeroFloat64)
 			reach := min(20, level.Student(uint64(n)-1)*stdError/scale)
-			return max(0, root(between+scale*math.Expm1(-reach))-arithmetic), root(max(0, between)+scale*math.Expm1(reach)) + arithmetic
+			return max(0, root(between+scale*math.Expm1(-reach))-slack), root(max(0, between)+scale*math.Expm1(reach)) + slack
 		},
 	}
 }
