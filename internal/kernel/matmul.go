@@ -15,6 +15,17 @@ func NewMatrix(rows, columns int, fill func(i int, row []float32)) *Matrix {
 	return m
 }
 
+// MatrixOver shares the values if they fill whole tiles of rows, and otherwise copies them.
+func MatrixOver(values []float32, columns int) *Matrix {
+	rows := len(values) / columns
+	if rows%TileRows != 0 {
+		return NewMatrix(rows, columns, func(i int, row []float32) { copy(row, values[i*columns:]) })
+	}
+	m := &Matrix{values: values, columns: columns, depths: make([]int, rows/TileRows)}
+	m.Refill(rows, func(int, []float32) {})
+	return m
+}
+
 // Refill has fill write each row again. The number of rows is the one that the matrix was made with.
 func (m *Matrix) Refill(rows int, fill func(i int, row []float32)) {
 	clear(m.depths)

@@ -3,8 +3,6 @@ package sets
 import (
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/rng"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -28,7 +26,7 @@ type projection struct {
 }
 
 func findProjection(projections []projection, d *pb.Directions) int {
-	return slices.IndexFunc(projections, func(p projection) bool { return p.Directions == d || proto.Equal(p.Directions, d) })
+	return slices.IndexFunc(projections, func(p projection) bool { return sameDirections(p.Directions, d) })
 }
 
 // layOut gives rows to the scene's coordinates, and then to each distinct list of other directions.
@@ -51,7 +49,7 @@ func layOut(scene *pb.Scene) (projections []projection, rows int) {
 func matrixOf(d *pb.Directions) *kernel.Matrix {
 	switch rank := Rank(d); kind := d.Kind.(type) {
 	case *pb.Directions_Listed:
-		return kernel.NewMatrix(int(d.Count), rank, func(i int, row []float32) { copy(row, kind.Listed.Values[i*rank:]) })
+		return kernel.MatrixOver(kind.Listed.Values, rank)
 	case *pb.Directions_Random:
 		return kernel.NewMatrix(int(d.Count), rank, randomRows(kind.Random, rank))
 	}

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/mehler-mc/mehler/internal/gaussian"
+	"github.com/mehler-mc/mehler/internal/kernel"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -77,7 +78,7 @@ func (p *planner) place(regions []*region) *placement {
 	case !slices.ContainsFunc(leaves, func(leaf *region) bool { return leaf.basis == nil || leaf.basis != leaves[0].basis }):
 		placed.whole, placed.rank = leaves[0].forms, leaves[0].count
 	case slices.ContainsFunc(leaves, func(leaf *region) bool { return leaf.random == nil || leaf.random.Seed != leaves[0].random.Seed }):
-		if placed.span(p, leaves); p.err != nil {
+		if placed = p.span(leaves); p.err != nil {
 			return nil
 		}
 	default:
@@ -92,6 +93,30 @@ func (p *planner) place(regions []*region) *placement {
 	}
 	placed.lists = nil
 	return placed
+}
+
+// loneList is the placement of leaves that all have the forms of one.
+type loneList struct {
+	placement
+	leaf *region
+	list *list
+}
+
+// span remembers its answer for one list of forms, since sizing a polytope places it many times.
+func (p *planner) span(leaves []*region) *placement {
+	allLike := func(one *region) bool {
+		return !slices.ContainsFunc(leaves, func(leaf *region) bool { return !one.sameForms(leaf) })
+	}
+	pl := &placement{lists: map[*region]*list{}}
+	if last := p.lastList; last != nil && allLike(last.leaf) {
+		pl.first, pl.picked, pl.oblique, pl.rank = last.first, last.picked, last.oblique, last.rank
+		for _, leaf := range leaves {
+			pl.lists[leaf] = last.list
+		}
+	} else if pl.span(p, leaves); allLike(leaves[0]) {
+		p.lastList = &loneList{*pl, leaves[0], pl.lists[leaves[0]]}
+	}
+	return pl
 }
 
 // span keeps the axes that the leaves read, and adds a basis for what their other forms have beyond those.
@@ -265,7 +290,7 @@ func listRows(rows []direction) *pb.ListedNormals {
 	for _, d := range rows {
 		rank = max(rank, len(d.row))
 	}
-	normals := &pb.ListedNormals{Rank: uint64(rank), Values: make([]float32, len(rows)*rank)}
+	normals := &pb.ListedNormals{Rank: uint64(rank), Values: make([]float32, kernel.RoundUp(len(rows), kernel.TileRows)*rank)}
 	for i, d := range rows {
 		for j, x := range d.row {
 			if x /= d.length; math.Abs(x) > 1e-14 { // so that equal normals stay equal

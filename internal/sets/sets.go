@@ -150,6 +150,7 @@ type planner struct {
 	zoom float64
 	// Sizing plans a set many times, and the sizes then share their directions.
 	lastSpectrum *spectrum
+	lastList     *loneList
 	pulled       map[normalsKey][]linearForm
 }
 

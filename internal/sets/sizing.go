@@ -228,13 +228,33 @@ func (u Unsized) Size(setting float64) float64 {
 
 // Whole returns the job's set with the part at a setting.
 func (u Unsized) Whole(setting float64) *pb.Set {
-	whole := proto.CloneOf(u.subject.sets[u.Set])
-	eachSet(whole, func(part *pb.Set) {
-		if measureOf(part) != nil && proto.Equal(part, u.part) {
-			sized, _ := resized(part, setting)
-			part.Kind = sized.Kind
+	sized, _ := resized(u.part, setting)
+	return replaced(u.subject.sets[u.Set], u.part, sized)
+}
+
+// replaced returns a set with another in the place of one of its parts. The two wholes share their arrays.
+func replaced(whole, part, with *pb.Set) *pb.Set {
+	within := func(list *pb.SetList) *pb.SetList {
+		result := &pb.SetList{}
+		for _, set := range list.Sets {
+			result.Sets = append(result.Sets, replaced(set, part, with))
 		}
-	})
+		return result
+	}
+	switch scaled, cells := whole.GetScaled(), whole.GetPartition().GetSets(); {
+	case whole == part:
+		return with
+	case whole.GetComplement() != nil:
+		return &pb.Set{Kind: &pb.Set_Complement{Complement: replaced(whole.GetComplement(), part, with)}}
+	case whole.GetIntersection() != nil:
+		return &pb.Set{Kind: &pb.Set_Intersection{Intersection: within(whole.GetIntersection())}}
+	case whole.GetUnion() != nil:
+		return &pb.Set{Kind: &pb.Set_Union{Union: within(whole.GetUnion())}}
+	case scaled != nil:
+		return &pb.Set{Kind: &pb.Set_Scaled{Scaled: &pb.Scaled{Set: replaced(scaled.Set, part, with), Factor: scaled.Factor, Measure: scaled.Measure}}}
+	case cells != nil:
+		return &pb.Set{Kind: &pb.Set_Partition{Partition: &pb.Partition{Kind: &pb.Partition_Sets{Sets: within(cells)}}}}
+	}
 	return whole
 }
 

@@ -95,6 +95,7 @@ func (w wrapped) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 	}
 	var labellers []*sets.Labeller
 	for _, gauge := range calibration.Gauges {
+		sets.Unpack(gauge.Scene)
 		labellers = append(labellers, sets.NewLabeller(gauge.Scene))
 	}
 	seed := slices.Concat(plan.Seed, []byte("calibration"))

@@ -15,6 +15,8 @@ import (
 const (
 	// pilotHits is how many of the pilot's points fall on the rarer side.
 	pilotHits = 512
+	// The pilot's range reaches pilotSigmas of its standard errors to each side.
+	pilotSigmas = 4.5
 	// maxPilotSeconds bounds one of the pilot's some twenty evaluations.
 	maxPilotSeconds = 2
 	// The first stage has searchBlocks blocks, and tries searchSizes sizes.
@@ -50,16 +52,16 @@ func tileSeconds(cost sets.LabelCost) float64 {
 // pilot returns settings whose measures lie on both sides of the target, some pilot's errors away.
 func pilot(u sets.Unsized) (ends [2]float64, err error) {
 	tiles, seen := pilotTiles(u.Measure), map[float64]float64{}
+	sigma := math.Sqrt(u.Measure * (1 - u.Measure) / (tiles * sets.TileWidth))
 	measureAt := func(setting float64) (float64, bool) {
 		if _, ok := seen[setting]; !ok && err == nil {
-			seen[setting], err = pilotMeasure(u, setting, tiles)
+			seen[setting], err = pilotMeasure(u, setting, tiles, (pilotSigmas+1)*sigma)
 		}
 		return seen[setting], err == nil
 	}
-	sigma := math.Sqrt(u.Measure * (1 - u.Measure) / (tiles * sets.TileWidth))
 	for i, side := range []float64{-1, 1} {
 		var found bool
-		if ends[i], found = sets.FindSetting(u.Measure+side*4.5*sigma, sigma, measureAt); !found && err == nil {
+		if ends[i], found = sets.FindSetting(u.Measure+side*pilotSigmas*sigma, sigma, measureAt); !found && err == nil {
 			err = u.Unreachable()
 		}
 	}
@@ -67,7 +69,8 @@ func pilot(u sets.Unsized) (ends [2]float64, err error) {
 }
 
 // pilotMeasure draws the same points at every setting, so that the measure has no noise to mislead the search.
-func pilotMeasure(u sets.Unsized, setting, tiles float64) (float64, error) {
+// It ends early once the measure is plainly beyond reach of the target, where only the side matters.
+func pilotMeasure(u sets.Unsized, setting, tiles, reach float64) (float64, error) {
 	scene, err := u.Scene(setting)
 	if err != nil {
 		return 0, err
@@ -79,11 +82,18 @@ func pilotMeasure(u sets.Unsized, setting, tiles float64) (float64, error) {
 	if tiles*tileSeconds(cost) > maxPilotSeconds {
 		return 0, u.Refuse("%v is too near 0 or 1 to find by sampling a set that costs this much; give the size", u.Measure)
 	}
-	counts, err := appendCounts(nil, sets.NewLabeller(scene).NewTile(), rng.New([]byte("pilot"), 0), uint64(tiles))
-	if err != nil {
-		return 0, err
+	tile, stream := sets.NewLabeller(scene).NewTile(), rng.New([]byte("pilot"), 0)
+	var points, inside float64
+	// Five standard deviations, and some points more for the skew of a rare count.
+	doubt := func() float64 { return 5*math.Sqrt(points*u.Measure*(1-u.Measure)) + 8 }
+	for points < tiles*sets.TileWidth && math.Abs(inside-points*u.Measure) <= points*reach+doubt() {
+		counts, err := appendCounts(nil, tile, stream, 1)
+		if err != nil {
+			return 0, err
+		}
+		points, inside = points+float64(counts[0]), inside+float64(counts[1])
 	}
-	return float64(counts[1]) / float64(counts[0]), nil
+	return inside / points, nil
 }
 
 // newGauge plans the measuring of a set at some settings for about the given time in each block, and adds its costs to the plan.
@@ -102,6 +112,7 @@ func newGauge(plan *pb.Plan, u sets.Unsized, settings []float64, seconds float64
 	}
 	plan.BlockSeconds += tiles * tileSeconds(cost)
 	plan.SharedBytes, plan.ThreadBytes = plan.SharedBytes+cost.SharedBytes, plan.ThreadBytes+cost.TileBytes
+	sets.Pack(scene)
 	return &pb.Gauge{Scene: scene, Settings: settings, TilesPerBlock: uint64(tiles)}, nil
 }
 

@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/sets"
@@ -40,7 +38,10 @@ func newTwofold(spec *pb.JobSpec, subject *sets.Subject, unsized []sets.Unsized,
 	if err != nil || len(calibration.Gauges) != len(unsized) || len(counts) != len(unsized)*(1+searchSizes) {
 		return nil, tally.ErrShape
 	}
-	t := &twofold{spec: proto.CloneOf(spec), roster: subject.Roster}
+	t := &twofold{spec: &pb.JobSpec{}, roster: subject.Roster}
+	for field, value := range spec.ProtoReflect().Range { // a clone would copy the arrays
+		t.spec.ProtoReflect().Set(field, value)
+	}
 	t.spec.Set, t.spec.Partition, t.spec.Sets = nil, nil, map[string]*pb.Set{}
 	for set := range t.roster.Names {
 		t.spec.Sets[t.name(set)] = subject.Set(set)

@@ -48,6 +48,7 @@ func (Method) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	sets.Pack(detail.Scene)
 	encoded, err := proto.Marshal(detail)
 	return &pb.Plan{
 		SamplesPerBlock: d.vectors * detail.UnitsPerBlock,

@@ -77,6 +77,7 @@ func (Method) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 	if err := proto.Unmarshal(plan.Detail, detail); err != nil {
 		return nil, err
 	}
+	sets.Unpack(detail.Scene)
 	prepare := preparePoints
 	if detail.GetPlanes() != nil {
 		prepare = preparePlanes

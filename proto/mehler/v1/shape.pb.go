@@ -590,6 +590,7 @@ type Directions struct {
 	//	*Directions_Listed
 	//	*Directions_Random
 	//	*Directions_Picked
+	//	*Directions_SameAs
 	Kind          isDirections_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -666,6 +667,15 @@ func (x *Directions) GetPicked() *PickedAxes {
 	return nil
 }
 
+func (x *Directions) GetSameAs() uint32 {
+	if x != nil {
+		if x, ok := x.Kind.(*Directions_SameAs); ok {
+			return x.SameAs
+		}
+	}
+	return 0
+}
+
 type isDirections_Kind interface {
 	isDirections_Kind()
 }
@@ -682,16 +692,23 @@ type Directions_Picked struct {
 	Picked *PickedAxes `protobuf:"bytes,4,opt,name=picked,proto3,oneof"`
 }
 
+type Directions_SameAs struct {
+	// In a packed scene, the place of an earlier list among the scene's listed normals.
+	SameAs uint32 `protobuf:"varint,5,opt,name=same_as,json=sameAs,proto3,oneof"`
+}
+
 func (*Directions_Listed) isDirections_Kind() {}
 
 func (*Directions_Random) isDirections_Kind() {}
 
 func (*Directions_Picked) isDirections_Kind() {}
 
+func (*Directions_SameAs) isDirections_Kind() {}
+
 type ListedNormals struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Rank  uint64                 `protobuf:"varint,1,opt,name=rank,proto3" json:"rank,omitempty"`
-	// Row by row, rank numbers each.
+	// Row by row, rank numbers each. Rows of zeros may follow, to fill a tile of the matrix product.
 	Values        []float32 `protobuf:"fixed32,2,rep,packed,name=values,proto3" json:"values,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1503,13 +1520,14 @@ const file_mehler_v1_shape_proto_rawDesc = "" +
 	"\x06oracle\x18\t \x01(\v2\x11.mehler.v1.OracleH\x00R\x06oracleB\x06\n" +
 	"\x04kind\"5\n" +
 	"\tShapeList\x12(\n" +
-	"\x06shapes\x18\x01 \x03(\v2\x10.mehler.v1.ShapeR\x06shapes\"\xc3\x01\n" +
+	"\x06shapes\x18\x01 \x03(\v2\x10.mehler.v1.ShapeR\x06shapes\"\xde\x01\n" +
 	"\n" +
 	"Directions\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x04R\x05count\x122\n" +
 	"\x06listed\x18\x02 \x01(\v2\x18.mehler.v1.ListedNormalsH\x00R\x06listed\x122\n" +
 	"\x06random\x18\x03 \x01(\v2\x18.mehler.v1.RandomNormalsH\x00R\x06random\x12/\n" +
-	"\x06picked\x18\x04 \x01(\v2\x15.mehler.v1.PickedAxesH\x00R\x06pickedB\x06\n" +
+	"\x06picked\x18\x04 \x01(\v2\x15.mehler.v1.PickedAxesH\x00R\x06picked\x12\x19\n" +
+	"\asame_as\x18\x05 \x01(\rH\x00R\x06sameAsB\x06\n" +
 	"\x04kind\";\n" +
 	"\rListedNormals\x12\x12\n" +
 	"\x04rank\x18\x01 \x01(\x04R\x04rank\x12\x16\n" +
@@ -1695,6 +1713,7 @@ func file_mehler_v1_shape_proto_init() {
 		(*Directions_Listed)(nil),
 		(*Directions_Random)(nil),
 		(*Directions_Picked)(nil),
+		(*Directions_SameAs)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
