@@ -89,6 +89,15 @@ func uniteGo(dst, a, b []uint32, flip uint32) {
 // Count is the number of the arcs.
 func (a Arcs) Count() int { return len(a.length) }
 
+// Append adds copies of more arcs on the same planes.
+func (a *Arcs) Append(more Arcs) {
+	a.start, a.length, a.plane = append(a.start, more.start...), append(a.length, more.length...), append(a.plane, more.plane...)
+	a.planes = more.planes
+}
+
+// Clear forgets the arcs, and keeps their memory.
+func (a *Arcs) Clear() { a.start, a.length, a.plane = a.start[:0], a.length[:0], a.plane[:0] }
+
 // Hadamard multiplies each row by the factors, entry by entry, and then by the Walsh–Hadamard matrix.
 // With factors of ±1/8 that is an orthogonal map.
 func Hadamard(rows []float32, factors *[SumColumns]float32) {

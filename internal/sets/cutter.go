@@ -55,6 +55,22 @@ type Planes struct {
 	*Cutter
 	scanner       *kernel.Scanner
 	vectors, tile []float32
+	rotations     []rotation
+}
+
+// rotation mixes TileWidth vectors among themselves, and has the arcs of the resulting planes.
+type rotation struct {
+	factors [TileWidth]float32
+	arcs    kernel.Arcs
+}
+
+// randomFactors make kernel.Hadamard a rotation, which leaves Gaussian vectors Gaussian and independent.
+func randomFactors(stream *rng.Stream) (factors [TileWidth]float32) {
+	signs := stream.Uint64()
+	for i := range factors {
+		factors[i] = 0.125 - float32(signs>>i&1)/4
+	}
+	return factors
 }
 
 // NewPlanes allocates one thread's buffers.
@@ -75,6 +91,10 @@ func (p *Planes) Count() int { return p.scanner.Planes() }
 func (p *Planes) Draw(stream *rng.Stream, emit func(kernel.Arcs)) {
 	width := p.groupSize * p.groups
 	stream.Normals(p.vectors)
+	for i := range p.rotations {
+		p.rotations[i].factors = randomFactors(stream)
+		p.rotations[i].arcs.Clear()
+	}
 	for first, step := 0, tileRows(width); first < p.count; first += step {
 		rows := min(step, p.count-first)
 		if p.normals == nil {
@@ -83,6 +103,12 @@ func (p *Planes) Draw(stream *rng.Stream, emit func(kernel.Arcs)) {
 			p.normals.MulPanels(p.tile[:kernel.RoundUp(rows, kernel.TileRows)*width], first, p.vectors, width)
 		}
 		p.scan(p.scanner, p.tile, first, emit)
+		// All the rotations are cut while the tile is in the cache, so no projection is kept.
+		for i := range p.rotations {
+			r := &p.rotations[i]
+			kernel.Hadamard(p.tile[:rows*width], &r.factors)
+			p.scan(p.scanner, p.tile, first, r.arcs.Append)
+		}
 	}
 }
 

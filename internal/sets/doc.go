@@ -12,6 +12,8 @@
 //   - Linear: one set as lower ≤ A z ≤ upper in float64, or the complement of that.
 //   - Sampler: float64 points in the user's coordinates, with their labels.
 //
+// Pack and Unpack keep a plan from repeating the normals that several shapes share.
+//
 // Bias, ExactMeasure, Constant and Symmetric describe a shape. With the scene's Roster, estimate.Comparison reports each
 // set's estimates and their differences from the baseline.
 //

@@ -17,6 +17,7 @@ import (
 type Painter struct {
 	scene             *pb.Scene
 	groupSize, groups int
+	remixes           int
 	folded            bool
 	lone              *Cutter // serves a scene of one list of facets, without keeping the vectors
 	projections       []projection
@@ -40,25 +41,22 @@ type PaintCost struct {
 	// PartnerSeconds is what a vector costs for each other vector of its group, apart from their plane.
 	PartnerSeconds float64
 	// RemixSeconds is what a vector costs, apart from its planes, in each Remix. It is 0 if the scene cannot be remixed.
-	// RemixBytes is the memory that it then needs.
-	RemixSeconds float64
-	RemixBytes   uint64
+	// RemixPlaneBytes is the memory that each plane of each Remix needs.
+	RemixSeconds    float64
+	RemixPlaneBytes uint64
 	// Masks is the number of masks that each grid needs.
 	Masks int
 }
 
 // CostOfPainting counts a Painter's operations. It returns false unless the scene has only facets and centred quadrics.
 func CostOfPainting(scene *pb.Scene) (cost PaintCost, ok bool) {
-	const rotateSeconds, maxRemixBytes = 0.17e-9, 8 << 20
-	labelling, err := CostOfLabelling(scene)
-	remixable := err == nil && !scene.Radial && labelling.TileBytes <= maxRemixBytes
+	const rotateSeconds, maxRemixBytes, arcBytes = 0.17e-9, 8 << 20, 16
 	if f := loneFacets(scene); f != nil {
 		cost = PaintCost{CutterCost: CostOfCutting(f), Masks: 1 + len(Parts(scene.Shapes[0]))}
-		if remixable {
-			cost.RemixSeconds, cost.RemixBytes = float64(f.Normals.Count)*(rotateSeconds+ScanSeconds), labelling.TileBytes/TileWidth
-		}
+		cost.RemixSeconds, cost.RemixPlaneBytes = float64(f.Normals.Count)*(rotateSeconds+ScanSeconds), uint64(arcBytes*cost.ArcsPerPlane)
 		return cost, true
 	}
+	labelling, err := CostOfLabelling(scene)
 	if err != nil {
 		return cost, false
 	}
@@ -86,7 +84,7 @@ func CostOfPainting(scene *pb.Scene) (cost PaintCost, ok bool) {
 			}
 		})
 	}
-	if _, rows := layOut(scene); remixable {
+	if _, rows := layOut(scene); !scene.Radial && labelling.TileBytes <= maxRemixBytes {
 		cost.RemixSeconds = float64(rows)*rotateSeconds + cost.VectorSeconds - labelling.DrawSeconds
 	}
 	return cost, ok
@@ -103,10 +101,10 @@ func centredQuadratic(shape *pb.Shape) *pb.Quadratic {
 	return nil
 }
 
-// NewPainter takes a scene that CostOfPainting accepts, and whether its canvases must be able to Remix.
-func NewPainter(scene *pb.Scene, groupSize, groups int, remix bool) *Painter {
-	p := &Painter{scene: scene, groupSize: groupSize, groups: groups, folded: SymmetricScene(scene)}
-	if f := loneFacets(scene); f != nil && !remix {
+// NewPainter takes a scene that CostOfPainting accepts, and how often its canvases Remix after each Draw.
+func NewPainter(scene *pb.Scene, groupSize, groups, remixes int) *Painter {
+	p := &Painter{scene: scene, groupSize: groupSize, groups: groups, remixes: remixes, folded: SymmetricScene(scene)}
+	if f := loneFacets(scene); f != nil {
 		p.lone = NewCutter(f, groupSize, groups)
 	} else {
 		p.projections = NewLabeller(scene).projections
@@ -130,6 +128,7 @@ type Canvas struct {
 	scanner        *kernel.Scanner
 	conics         *kernel.Conics
 	stream         *rng.Stream
+	round          int // the number of remixes since the last draw
 }
 
 // NewCanvas takes the offsets of the grids, in units of the period over kernel.Turn.
@@ -137,6 +136,7 @@ func (p *Painter) NewCanvas(offsets [][kernel.Lanes]uint32) *Canvas {
 	c := &Canvas{Painter: p, offsets: offsets, width: p.groupSize * p.groups}
 	if p.lone != nil {
 		c.planes = p.lone.NewPlanes()
+		c.planes.rotations = make([]rotation, p.remixes)
 	} else {
 		_, rows := layOut(p.scene)
 		c.values, c.scanner = make([]float32, rows*c.width), kernel.NewScanner(p.groupSize, p.groups, tileRows(c.width))
@@ -154,22 +154,19 @@ func (p *Painter) NewCanvas(offsets [][kernel.Lanes]uint32) *Canvas {
 
 // Draw paints fresh planes.
 func (c *Canvas) Draw(stream *rng.Stream) {
-	if c.stream = stream; c.lone == nil {
+	if c.stream, c.round = stream, 0; c.lone == nil {
 		c.drawVectors()
 	}
 	c.paint()
 }
 
-// Remix paints other planes in the span of the last ones. A rotation among Gaussian vectors leaves them Gaussian and
-// independent, and rotating their projections costs far less than projecting them did.
+// Remix paints other planes in the span of the last ones. Rotating the vectors' projections costs far less than
+// projecting them did.
 // The canvas must be TileWidth vectors wide, and the scene not radial.
 func (c *Canvas) Remix() {
-	var factors [TileWidth]float32
-	signs := c.stream.Uint64()
-	for i := range factors {
-		factors[i] = 0.125 - float32(signs>>i&1)/4
+	if c.round++; c.lone == nil {
+		kernel.Hadamard(c.values[c.firstRead*c.width:], new(randomFactors(c.stream)))
 	}
-	kernel.Hadamard(c.values[c.firstRead*c.width:], &factors)
 	c.paint()
 }
 
@@ -292,7 +289,13 @@ func (c *Canvas) mark(masks []uint32, shape *pb.Shape, blank bool) {
 			c.mark(masks, part, false)
 		}
 	case c.planes != nil:
-		c.steps = append(c.steps, func() { c.planes.Draw(c.stream, paint) })
+		c.steps = append(c.steps, func() {
+			if c.round == 0 {
+				c.planes.Draw(c.stream, paint)
+			} else {
+				paint(c.planes.rotations[c.round-1].arcs)
+			}
+		})
 	case shape.GetFacets() != nil:
 		c.steps = append(c.steps, c.cutFacets(shape.GetFacets(), paint))
 	default:

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/sets"
 )
@@ -56,6 +58,18 @@ func TestPlanningFindsStructure(t *testing.T) {
 		if ball := scene.Shapes[0].GetNormBall(); ball.GetP() != p || ball.Radius < 2.999999 || ball.Radius > 3.000001 {
 			t.Errorf("%s is planned as %v", text, scene.Shapes[0])
 		}
+	}
+}
+
+func TestPackingKeepsEqualNormalsOnce(t *testing.T) {
+	const a, other = "a: [[1, 2], [3, 1], [-1, 1]]", "a: [[1, 5], [3, 1], [-1, 1]]"
+	_, scene := mustPlan(t, fmt.Sprintf("sets: {a: {polytope: {%s, b: 1}}, b: {polytope: {%s, b: 1}}, c: {complement: {polytope: {%[2]s, b: 2}}}}", other, a))
+	packed := proto.CloneOf(scene)
+	if sets.Pack(packed); packed.Shapes[2].GetComplement().GetFacets().Normals.GetSameAs() != 1 {
+		t.Errorf("the third set does not name the second's normals: %v", packed)
+	}
+	if sets.Unpack(packed); !proto.Equal(packed, scene) {
+		t.Errorf("%v came back as %v", scene, packed)
 	}
 }
 

@@ -30,14 +30,19 @@ func (m planeModel) timeToPrecision(k, rounds int) float64 {
 	return m.seconds(k, rounds) * ((1+m.gain/float64(k-1)-m.floor)/float64(rounds) + m.floor)
 }
 
+// arcBytes is the memory for the later rounds' arcs.
+func (m planeModel) arcBytes(k, rounds int) uint64 {
+	return uint64((rounds-1)*sets.TileWidth*(k-1)/2) * m.RemixPlaneBytes
+}
+
 // choose keeps each grid's masks within the cache. A precision stop waits for a number of units, so rounds may not
 // make a unit much longer.
 func (m planeModel) choose(masks int) (size, rounds int) {
-	const maxMaskBytes, maxGrowth = 4 << 20, 2.5
+	const maxMaskBytes, maxArcBytes, maxGrowth = 4 << 20, 8 << 20, 2.5
 	size, rounds = kernel.Lanes, 1
 	for k := size; k <= 128 && (k == kernel.Lanes || k*k/2*masks*maskBytes <= maxMaskBytes); k *= 2 {
 		remixable := m.RemixSeconds > 0 && k <= sets.TileWidth
-		for r := 1; r == 1 || remixable && m.seconds(k, r) <= maxGrowth*m.seconds(k, 1); r++ {
+		for r := 1; r == 1 || remixable && m.seconds(k, r) <= maxGrowth*m.seconds(k, 1) && m.arcBytes(k, r) <= maxArcBytes; r++ {
 			if m.timeToPrecision(k, r) < m.timeToPrecision(size, rounds) {
 				size, rounds = k, r
 			}
@@ -70,15 +75,12 @@ func designPlanes(detail *pb.StabilityPlan, cost sets.PaintCost, comparisons int
 		d.Controls = append(d.Controls, &pb.KnownMean{Mean: means[i] * all, Bias: biases[i] * all})
 	}
 	detail.Design = &pb.StabilityPlan_Planes{Planes: d}
-	if rounds > 1 {
-		cost.VectorBytes += cost.RemixBytes
-	}
 	return design{
 		vectors:     vectors,
 		pairs:       uint64(all) * kernel.GridPoints,
 		seconds:     float64(rounds)*roundSeconds + float64(vectors)*m.seconds(size, rounds),
 		sharedBytes: cost.SharedBytes,
-		threadBytes: 256<<10 + vectors*cost.VectorBytes + planes*uint64(grids*(cost.Masks+1))*maskBytes,
+		threadBytes: 256<<10 + m.arcBytes(size, rounds) + vectors*cost.VectorBytes + planes*uint64(grids*(cost.Masks+1))*maskBytes,
 		summary: []string{
 			fmt.Sprintf("coordinates that matter: %d; arcs cut from a plane: %.3g on average", detail.Scene.Rank, cost.ArcsPerPlane),
 			fmt.Sprintf("a unit has %d vectors in groups of %d, and %d rotations of them: %.0f planes, with %d pairs on each",
@@ -112,7 +114,7 @@ type planes struct {
 
 func preparePlanes(detail *pb.StabilityPlan) func() pairs {
 	offsets := gridOffsets(detail)
-	painter := sets.NewPainter(detail.Scene, int(detail.GetPlanes().GetGroupSize()), int(detail.GetPlanes().GetGroups()), detail.GetPlanes().GetRemixes() > 0)
+	painter := sets.NewPainter(detail.Scene, int(detail.GetPlanes().GetGroupSize()), int(detail.GetPlanes().GetGroups()), int(detail.GetPlanes().GetRemixes()))
 	return func() pairs {
 		return &planes{canvas: painter.NewCanvas(offsets), lanes: make([]uint32, len(offsets)*kernel.Lanes)}
 	}
