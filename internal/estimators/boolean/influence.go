@@ -76,7 +76,7 @@ func designInfluence(spec *pb.JobSpec, f *cube.Function) (*design, error) {
 	}
 	return &design{
 		layout:  tally.Layout{Values: 1, Counts: len(in.counted)},
-		samples: in.run.points(), seconds: in.run.seconds(seconds), rows: in.run.rows() + 2*len(f.Variables) + f.Cost.Rows,
+		samples: in.run.points(), seconds: in.run.seconds(seconds), leastUnits: unitsForVariance, rows: in.run.rows() + 2*len(f.Variables) + f.Cost.Rows,
 		summary: summary, newSampler: in.newSampler, newReporter: in.newReporter,
 	}, nil
 }

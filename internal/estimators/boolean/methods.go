@@ -45,6 +45,8 @@ type design struct {
 	// A unit takes so many samples and seconds. Only planning may read the seconds.
 	samples int
 	seconds float64
+	// leastUnits is the fewest units that a block may have.
+	leastUnits uint64
 	// A precision stop waits for trustedBlocks. If that is 0 it waits for enough units, each of which the tally may get
 	// as several independent pieces.
 	pieces        uint64
@@ -58,11 +60,13 @@ type design struct {
 	newReporter func() reporter
 }
 
+// unitsForVariance is for designs whose error rests on the variance between units. A job may stop after a single block.
+const unitsForVariance = 32
+
 // work is one block to fill.
 type work struct {
 	*tally.Block
 	random *rng.Buffer
-	index  uint64
 	units  int
 }
 
@@ -100,7 +104,7 @@ func (e estimator) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	units := method.UnitsPerBlock(d.seconds)
+	units := max(d.leastUnits, method.UnitsPerBlock(d.seconds))
 	if d.trustedBlocks == 0 {
 		d.trustedBlocks = method.TrustedBlocks(units * max(1, d.pieces))
 	}
@@ -135,7 +139,7 @@ func (e estimator) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 		sample := d.newSampler()
 		return func(index uint64) (*pb.Tally, error) {
 			block := d.layout.NewBlock(index)
-			sample(work{block, rng.NewBuffer(seed, index), index, units})
+			sample(work{block, rng.NewBuffer(seed, index), units})
 			return block.Tally()
 		}
 	}, nil

@@ -48,7 +48,7 @@ func byPivots(f *cube.Function, top int) (*weighing, error) {
 	points := p.batches * cube.Batch
 	d := design{
 		layout:  tally.Layout{Values: top + 1, Counts: 1},
-		samples: points, rows: (4+p.batches)*n + points*int(f.Sensitivity+1)/8,
+		samples: points, leastUnits: unitsForVariance, rows: (4+p.batches)*n + points*int(f.Sensitivity+1)/8,
 		seconds: float64(p.batches)*(f.Cost.PivotSeconds+float64(n)*4e-9+3e-6) + float64(p.budget*pairCost)*0.8e-9,
 		summary: fmt.Sprintf("a unit pairs up those of %d points that share a pivotal variable", points),
 	}
@@ -200,15 +200,12 @@ func (u *pivotUnit) drawPairs(variable int, list []uint16, draws int, random *rn
 
 func (p pivotPairs) weights(totals tally.Totals) []estimate.Estimate {
 	points := float64(p.batches * cube.Batch)
-	return meanWeights(totals, p.top, func(level int) float64 {
-		if level == 0 {
-			return 4 / points // one point with the rarer value
-		}
-		// One pair that shares its pivots, out in the tail of a polynomial, which is √3 times longer for each degree.
-		square := cube.Binomial(len(p.f.Variables)-1, level-1)
-		for range level - 1 {
-			square *= 3
-		}
-		return 2 * p.f.Sensitivity * math.Sqrt(square) / float64(level) / points / points
-	})
+	weights := []estimate.Estimate{weightFromPairs(totals.Mean(0), 1, points, totals.Units())}
+	// The step is one pair that shares its pivots, out in the tail of a polynomial, which is √3 times longer for each degree.
+	for level, tail := 1, 1.0; level <= p.top; level, tail = level+1, 3*tail {
+		step := 2 * p.f.Sensitivity * math.Sqrt(tail*cube.Binomial(len(p.f.Variables)-1, level-1)) / float64(level) / points / points
+		values := estimate.Values{Units: totals.Units(), Mean: totals.Mean(level), Variance: totals.Variance(level), Step: step}
+		weights = append(weights, estimate.Mean(values).Between(0, 1))
+	}
+	return weights
 }

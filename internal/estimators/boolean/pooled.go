@@ -10,71 +10,63 @@ import (
 	"github.com/mehler-mc/mehler/internal/tally"
 )
 
-// pooledWeights squares the sums that end at each level's end. The tally's first counts are the groups' points.
-func pooledWeights(totals tally.Totals, ends []int, sum func(group, i int) float64) (weights []estimate.Estimate) {
-	start := 0
-	for _, end := range ends {
-		groups := make([]estimate.Group, estimate.Groups)
-		for g := range groups {
-			groups[g] = estimate.Group{Samples: float64(totals.Count(g)), Sums: make([]float64, end-start)}
-			for i := range groups[g].Sums {
-				groups[g].Sums[i] = sum(g, start+i)
-			}
-		}
-		weights, start = append(weights, estimate.SquaredNorm(groups, 1)), end
-	}
-	return weights
+// pairMean turns the sum of the squares of some coefficients' sums into a mean over the pairs of different points.
+func pairMean(squares, coefficients, points float64) float64 {
+	return (squares - float64(points*coefficients)) / points / (points - 1)
 }
 
-// inGroups shares a block's units among several groups, so that even one block gives an error bar. It counts their points.
-func inGroups(w work, pointsPerUnit int, sample func(group, units int)) {
-	shares := min(w.units, estimate.Groups/2)
-	for i := range shares {
-		group, units := int((w.index*uint64(shares)+uint64(i))%estimate.Groups), (w.units+i)/shares
-		sample(group, units)
-		w.Count(group, uint64(units*pointsPerUnit))
-	}
+// weightFromPairs takes the average of some independent pairMeans, each of so many points. Since f² = 1, their variance
+// follows from the weight alone. A sample's own variance would not show the tails of the high levels.
+func weightFromPairs(mean, coefficients, points float64, units uint64) estimate.Estimate {
+	w := min(1, max(0, mean))
+	return estimate.Mean(estimate.Values{
+		Units: units * uint64(points), Mean: mean, Variance: float64(4*w*(1-w)) + 2*coefficients/(points-1), Step: 4,
+	}).Between(0, 1)
 }
 
 // byCoefficients sums every coefficient up to the top level.
 func byCoefficients(f *cube.Function, top int) *weighing {
 	run, monomials := newDraw(f), cube.NewMonomials(len(f.Variables), top)
 	size := monomials.Len()
-	count := func(group, i int) int { return estimate.Groups + group*size + i }
 	return &weighing{
 		design: design{
-			layout:  tally.Layout{Counts: count(estimate.Groups, 0) + 1},
-			samples: run.points(), seconds: run.seconds(f.Cost.ValueSeconds + 2.5e-9*float64(size)),
+			layout:  tally.Layout{Counts: size + 1},
+			samples: run.points(), seconds: run.seconds(f.Cost.ValueSeconds + 2.5e-9*float64(size)), trustedBlocks: 1,
 			rows:    2*run.rows() + 2*size,
-			summary: fmt.Sprintf("sums %d coefficients in %d groups", size, estimate.Groups),
+			summary: fmt.Sprintf("sums %d coefficients", size),
 		},
 		newWeigher: func(see func([]cube.Row, *cube.Row)) sampler {
 			evaluator, rows, agreements := f.NewEvaluator(), make([]cube.Row, run.rows()), make([]uint64, size)
 			variables, products, expand := monomials.Workspace()
 			return func(w work) {
-				inGroups(w, run.points(), func(group, units int) {
-					clear(agreements)
-					for range units {
-						for x := range run.fill(rows, w.random) {
-							evaluator.Values(&products[0], x)
-							see(x, &products[0])
-							if top > 0 {
-								copy(variables, x)
-								expand()
-							}
-							kernel.CountRows(agreements, products, &kernel.FullRow)
+				clear(agreements)
+				for range w.units {
+					for x := range run.fill(rows, w.random) {
+						evaluator.Values(&products[0], x)
+						see(x, &products[0])
+						if top > 0 {
+							copy(variables, x)
+							expand()
 						}
+						kernel.CountRows(agreements, products, &kernel.FullRow)
 					}
-					for i, agreed := range agreements {
-						w.Count(count(group, i), agreed)
-					}
-				})
+				}
+				for i, agreed := range agreements {
+					w.Count(i, agreed)
+				}
 			}
 		},
-		weights: func(totals tally.Totals) []estimate.Estimate {
-			return pooledWeights(totals, monomials.Ends, func(group, i int) float64 {
-				return float64(int64(2*totals.Count(count(group, i)) - totals.Count(group)))
-			})
+		weights: func(totals tally.Totals) (weights []estimate.Estimate) {
+			points, start := totals.Count(size), 0
+			for _, end := range monomials.Ends {
+				squares, coefficients := 0.0, float64(end-start)
+				for ; start < end; start++ {
+					sum := float64(int64(2*totals.Count(start) - points))
+					squares += float64(sum * sum)
+				}
+				weights = append(weights, weightFromPairs(pairMean(squares, coefficients, float64(points)), coefficients, float64(points), 1))
+			}
+			return weights
 		},
 	}
 }
@@ -83,48 +75,50 @@ func byCoefficients(f *cube.Function, top int) *weighing {
 // that of the Krawtchouk polynomial of the variables' sum, scaled to variance 1.
 func bySums(f *cube.Function, top int) *weighing {
 	run, n, levels := newDraw(f), len(f.Variables), top+1
-	layout := tally.Layout{Values: estimate.Groups * levels, Counts: estimate.Groups + 1}
-	ends, norms := make([]int, levels), make([]float64, levels)
-	for level := range ends {
-		ends[level], norms[level] = level+1, math.Sqrt(cube.Binomial(n, level))
+	norms := make([]float64, levels)
+	for level := range norms {
+		norms[level] = math.Sqrt(cube.Binomial(n, level))
 	}
 	return &weighing{
 		design: design{
-			layout:  layout,
-			samples: run.points(), seconds: run.seconds(f.Cost.ValueSeconds + 0.7e-9*float64(n) + 0.7e-6),
+			layout:  tally.Layout{Values: levels, Counts: 1},
+			samples: run.points(), seconds: run.seconds(f.Cost.ValueSeconds + 0.7e-9*float64(n) + 0.7e-6), trustedBlocks: 1,
 			rows:    run.rows() + n,
-			summary: fmt.Sprintf("sums one coefficient for each level in %d groups, since only the variables' sum matters", estimate.Groups),
+			summary: "sums one coefficient for each level, since only the variables' sum matters",
 		},
 		newWeigher: func(see func([]cube.Row, *cube.Row)) sampler {
 			evaluator, counter, rows, values := f.NewEvaluator(), cube.NewCounter(n), make([]cube.Row, run.rows()), new(cube.Row)
-			byOnes, polynomials, sums := make([]int32, n+1), make([]float64, levels), make([]float64, layout.Values)
+			byOnes, polynomials, sums := make([]int32, n+1), make([]float64, levels), make([]float64, levels)
 			return func(w work) {
+				clear(byOnes)
+				for range w.units {
+					for x := range run.fill(rows, w.random) {
+						evaluator.Values(values, x)
+						see(x, values)
+						for point, ones := range counter.Count(x) {
+							byOnes[ones] += 2*int32(values.Bit(point)) - 1
+						}
+					}
+				}
 				clear(sums)
-				inGroups(w, run.points(), func(group, units int) {
-					clear(byOnes)
-					for range units {
-						for x := range run.fill(rows, w.random) {
-							evaluator.Values(values, x)
-							see(x, values)
-							for point, ones := range counter.Count(x) {
-								byOnes[ones] += 2*int32(values.Bit(point)) - 1
-							}
+				for ones, signed := range byOnes {
+					if signed != 0 {
+						krawtchouk(polynomials, n, n-ones)
+						for level, polynomial := range polynomials {
+							sums[level] += float64(signed) * polynomial / norms[level]
 						}
 					}
-					for ones, signed := range byOnes {
-						if signed != 0 {
-							krawtchouk(polynomials, n, n-ones)
-							for level, polynomial := range polynomials {
-								sums[group*levels+level] += float64(signed) * polynomial / norms[level]
-							}
-						}
-					}
-				})
+				}
 				w.AddUnit(sums)
 			}
 		},
-		weights: func(totals tally.Totals) []estimate.Estimate {
-			return pooledWeights(totals, ends, func(group, level int) float64 { return totals.Mean(group*levels+level) * float64(totals.Units()) })
+		weights: func(totals tally.Totals) (weights []estimate.Estimate) {
+			blocks, points := float64(totals.Units()), float64(totals.Count(0))
+			for level := range levels {
+				sum := totals.Mean(level) * blocks
+				weights = append(weights, weightFromPairs(pairMean(float64(sum*sum), 1, points), 1, points, 1))
+			}
+			return weights
 		},
 	}
 }

@@ -13,11 +13,11 @@ import (
 func byTransform(f *cube.Function, top int) *weighing {
 	n := len(f.Variables)
 	points := max(4<<n, 1<<13)
-	pairs := float64(points) * float64(points-1)
 	return &weighing{
 		design: design{
 			layout:  tally.Layout{Values: top + 1, Counts: 1},
-			samples: points, seconds: float64(points)*(4e-9+f.Cost.ValueSeconds/cube.Batch) + 0.5e-9*float64(n<<n), rows: n + 1<<n/8,
+			samples: points, seconds: float64(points)*(4e-9+f.Cost.ValueSeconds/cube.Batch) + 0.5e-9*float64(n<<n), trustedBlocks: 1,
+			rows:    n + 1<<n/8,
 			summary: fmt.Sprintf("a unit transforms the histogram of %d points", points),
 		},
 		newWeigher: func(see func([]cube.Row, *cube.Row)) sampler {
@@ -38,24 +38,17 @@ func byTransform(f *cube.Function, top int) *weighing {
 					clear(squares)
 					cube.AddLevels(squares, histogram)
 					for level := range results {
-						withItself := float64(float64(points) * cube.Binomial(n, level))
-						results[level] = (float64(squares[level]) - withItself) / pairs
+						results[level] = pairMean(float64(squares[level]), cube.Binomial(n, level), float64(points))
 					}
 					w.AddUnit(results)
 				}
 			}
 		},
-		weights: func(totals tally.Totals) []estimate.Estimate {
-			return meanWeights(totals, top, func(int) float64 { return 4 / float64(points) })
+		weights: func(totals tally.Totals) (weights []estimate.Estimate) {
+			for level := range top + 1 {
+				weights = append(weights, weightFromPairs(totals.Mean(level), cube.Binomial(n, level), float64(points), totals.Units()))
+			}
+			return weights
 		},
 	}
-}
-
-// meanWeights reads units that each give every level's weight.
-func meanWeights(totals tally.Totals, top int, step func(level int) float64) (weights []estimate.Estimate) {
-	for level := range top + 1 {
-		values := estimate.Values{Units: totals.Units(), Mean: totals.Mean(level), Variance: totals.Variance(level), Step: step(level)}
-		weights = append(weights, estimate.Mean(values).Between(0, 1))
-	}
-	return weights
 }
