@@ -1,7 +1,7 @@
 // Package cube holds the functions on {−1, 1}^dim that jobs name, and evaluates them bit-sliced.
 //
 // A batch is 256 points, given as one row for each variable that the function reads. A set bit is +1, or true.
-// Every kind comes down to one of four forms: a threshold, a parity, a DNF or a decision diagram.
+// Every kind comes down to one of five forms: a threshold, a parity, a DNF, a table or a decision diagram.
 package cube
 
 import (
@@ -15,6 +15,8 @@ const (
 	MaxDim = 10_000_000
 	// MaxVariables bounds the variables that a function reads, and so keeps a batch within 32 MiB.
 	MaxVariables = 1 << 20
+	// MaxTabled is the most variables for which it is quick to go through all the points.
+	MaxTabled = 20
 )
 
 // Row holds one variable, or the function's value, at each point of a batch.
@@ -44,6 +46,10 @@ type Function struct {
 	Sensitivity float64
 	// Crowded is set if few points have pivots, but those have so many that plain correlations vary less.
 	Crowded bool
+	// Lopsided is set if a few variables are pivotal at many points, as those near a tree's root are.
+	Lopsided bool
+	// Quota, unless it is 0, says that the function is true where so many of its variables have the signs that it wants.
+	Quota int
 	// NewInfluence, where it is not nil, gives a thread a quicker way to the total influence than counting pivots.
 	NewInfluence func() Influence
 	// Split is nil unless it has many variables, and they fall into independent parts.
@@ -55,7 +61,7 @@ type Function struct {
 	rare            func() *Rare
 }
 
-// Cost is what one batch takes, from an operation count.
+// Cost is what one batch takes, from an operation count. ValueSeconds is rounded alike on every processor.
 type Cost struct {
 	ValueSeconds, PivotSeconds float64
 	// Rows is an evaluator's memory, and SharedRows the function's.
@@ -85,7 +91,7 @@ func (f *Function) Rare() *Rare {
 
 // Monotone tells whether raising a variable is known never to lower the value. With up to 20 variables it is sure.
 func (f *Function) Monotone() bool {
-	if f.plainlyMonotone || len(f.Variables) > maxTableVariables {
+	if f.plainlyMonotone || len(f.Variables) > MaxTabled {
 		return f.plainlyMonotone
 	}
 	evaluator, values, pivots := f.NewEvaluator(), new(Row), make([]Row, len(f.Variables))

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/mehler-mc/mehler/internal/jobfile"
+	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/rng"
 )
 
@@ -46,6 +47,7 @@ func TestPivotsAreWhereAFlipChangesTheValue(t *testing.T) {
 		"majority: {}", "majority: {count: 7}", weighted, "parity: {count: 5}", "tribes: {width: 5}",
 		"random_dnf: {width: 7}", "random_dnf: {width: 2, terms: 4, monotone: true}", "dnf: [[1, 2], [1, 3], [1, -4], [-1, 4, 5], [1, 2]]",
 		"random_tree: {depth: 8}", "random_tree: {depth: 8, monotone: true}", "random_junta: {size: 9}", "dnf: [[1, -1]]",
+		"random_tree: {depth: 14}", "random_junta: {size: 12}",
 	} {
 		f := parse(t, 300, function)
 		evaluator, pivots := f.NewEvaluator(), make([]Row, len(f.Variables))
@@ -128,6 +130,47 @@ func TestRandomFunctionsAreMonotoneOnlyIfAsked(t *testing.T) {
 	}
 }
 
+// A table that is looked up, and a diagram that is walked, agree with their definitions.
+func TestLargeTablesAndTrees(t *testing.T) {
+	p := newPicker(1, 40)
+	variables, table, d := p.take(13), p.table(13, false), newDiagram()
+	for number := range table { // the third variable from the end does not matter
+		table[number] = table[number&^4]
+	}
+	root := p.tree(d, 14)
+	for f, value := range map[*Function]func(at func(variable int) int) bool{
+		newJunta(variables, table): func(at func(int) int) bool {
+			number := 0
+			for _, variable := range variables {
+				number = 2*number + at(variable)
+			}
+			return table[number]
+		},
+		d.function(root): func(at func(int) int) bool {
+			i := root
+			for i > trueLeaf {
+				i = []int{d.nodes[i].minus, d.nodes[i].plus}[at(d.nodes[i].variable)]
+			}
+			return i == trueLeaf
+		},
+	} {
+		x, values, evaluator := randomBatch(f, 0), new(Row), f.NewEvaluator()
+		if _, gates := evaluator.(*diagramEvaluator); gates || slices.Contains(f.Variables, variables[10]) {
+			t.Fatalf("a %T reads %v", evaluator, f.Variables)
+		}
+		evaluator.Values(values, x)
+		for point := range Batch {
+			at := func(variable int) int {
+				place, _ := f.Index(variable)
+				return int(x[min(place, len(x)-1)].Bit(point))
+			}
+			if value(at) != (values.Bit(point) == 1) {
+				t.Fatalf("a %T is wrong at point %d", evaluator, point)
+			}
+		}
+	}
+}
+
 func TestTribesIsBalancedByDefault(t *testing.T) {
 	for _, dim := range []int{2, 40, 264, 100_000} {
 		gap := math.Abs(parse(t, dim, "tribes: {}").Exact.Measure() - 0.5)
@@ -143,7 +186,7 @@ func TestBatchesReadPointByPoint(t *testing.T) {
 	x := make([]Row, 150)
 	rng.New(nil, 0).Rows(x)
 	var numbers [Batch]uint32
-	Numbers(&numbers, x[:19])
+	kernel.Numbers(&numbers, x[:19])
 	points, counts := make([]uint64, Batch*Words(len(x))), NewCounter(len(x)).Count(x)
 	ToPoints(points, x)
 	for point := range Batch {

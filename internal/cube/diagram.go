@@ -7,8 +7,6 @@ import (
 	"github.com/mehler-mc/mehler/internal/kernel"
 )
 
-const maxTableVariables = 20
-
 // The first two nodes. Their rows are also the circuit's constants.
 const (
 	falseLeaf = iota
@@ -59,11 +57,6 @@ func leavesOf(table []bool) []int {
 	return leaves
 }
 
-func newJunta(variables []int, table []bool) *Function {
-	d := newDiagram()
-	return d.function(d.complete(variables, leavesOf(table)))
-}
-
 func newConstant(value bool) *Function { return newJunta(nil, []bool{value}) }
 
 // program is a diagram as gates. Its rows are the nodes' values, the variables, the points that reach each node,
@@ -83,11 +76,16 @@ func (d *diagram) function(root int) *Function {
 			variables = append(variables, n.variable)
 		}
 	}
-	f := &Function{Variables: sortedSet(variables), Constant: root <= trueLeaf, Sensitivity: float64(slices.Max(depths))}
+	depth, reached := slices.Max(depths)-1, len(variables)
+	f := &Function{Variables: sortedSet(variables), Constant: root <= trueLeaf, Sensitivity: float64(depth + 1), Lopsided: true}
 	if f.Constant {
 		f.Variables, f.plainlyMonotone = first(1), true
 	}
 	const gateSeconds = 1.6e-9
+	if depth > 0 && gateSeconds*float64(reached) > stepSeconds*float64(depth) {
+		f.walk(nodes, root, depth)
+		return f
+	}
 	size := len(nodes) + len(f.Variables)
 	f.Cost = Cost{ValueSeconds: gateSeconds * float64(size), PivotSeconds: 4 * gateSeconds * float64(size), Rows: 2 * size, SharedRows: 6 * size}
 

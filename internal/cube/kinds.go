@@ -32,7 +32,7 @@ func New(spec *pb.JobSpec) (*Function, error) {
 		kind := message.WhichOneof(message.Descriptor().Oneofs().ByName("kind")).Name()
 		return nil, refusal.Within("function."+string(kind), b.err)
 	}
-	if f.Exact == nil && len(f.Variables) <= MaxTransformed {
+	if f.Exact == nil && len(f.Variables) <= MaxTabled {
 		f.Exact = newTableForms(f)
 	}
 	f.Dim = max(1, b.dim, b.highest)
@@ -250,7 +250,7 @@ func (b *builder) junta(j *pb.Junta) *Function {
 	if size == 0 {
 		size = bits.Len(uint(max(1, len(j.Table)-1)))
 	}
-	if !b.require(size <= maxTableVariables, "variables", "there are %d, and the most is %d", size, maxTableVariables) {
+	if !b.require(size <= MaxTabled, "variables", "there are %d, and the most is %d", size, MaxTabled) {
 		return nil
 	}
 	b.require(len(j.Table) == 1<<size, "table", "has %d entries, but %d variables need %d", len(j.Table), size, 1<<size)

@@ -75,7 +75,7 @@ func (b *builder) randomJunta(j *pb.RandomJunta) *Function {
 		return nil
 	}
 	p := newPicker(j.Seed, b.dim)
-	variables := p.take(b.number("size", j.Size, min(b.dim, maxTableVariables)))
+	variables := p.take(b.number("size", j.Size, min(b.dim, MaxTabled)))
 	for {
 		table := p.table(len(variables), j.Monotone)
 		if f := newJunta(variables, table); !f.Constant && len(f.Variables) == len(variables) {

@@ -139,7 +139,7 @@ func (e *thresholdEvaluator) excesses() (excesses [Batch]float64) {
 	}
 	var numbers [Batch]uint32
 	for low := 0; low < len(e.sum); low += 32 {
-		Numbers(&numbers, e.sum[low:min(low+32, len(e.sum))])
+		kernel.Numbers(&numbers, e.sum[low:min(low+32, len(e.sum))])
 		unit := math.Ldexp(1, low)
 		for point, number := range &numbers {
 			excesses[point] += float64(float64(number) * unit)

@@ -32,43 +32,25 @@ func Everywhere(variables int) iter.Seq[[]Row] {
 	}
 }
 
-// Numbers reads each point's bits as a binary number, with the lowest digit in the first of at most 32 rows.
-func Numbers(numbers *[Batch]uint32, digits []Row) {
-	clear(numbers[:])
-	for shift := 0; shift < len(digits); shift += 8 {
-		eight := digits[shift:min(shift+8, len(digits))]
-		for group := range Batch / 8 {
-			var bytes uint64
-			for i := range eight {
-				bytes |= eight[i][group/8] >> (group % 8 * 8) & 0xff << (i * 8 & 63)
-			}
-			bytes = transposeBytes(bytes)
-			for i := range 8 {
-				numbers[8*group+i] |= uint32(bytes&0xff) << (shift & 31)
-				bytes >>= 8
-			}
-		}
+// ToDigits undoes kernel.Numbers, as far as there are rows for the digits.
+func ToDigits(digits []Row, numbers *[Batch]uint32) {
+	var square [64]Row
+	for i := range square {
+		row := &square[i]
+		row[0], row[1], row[2], row[3] = uint64(numbers[i]), uint64(numbers[64+i]), uint64(numbers[128+i]), uint64(numbers[192+i])
 	}
+	kernel.Transpose(&square)
+	copy(digits, square[:])
 }
 
-// transposeBytes transposes a matrix of 8 × 8 bits.
-func transposeBytes(x uint64) uint64 {
-	t := (x ^ x>>7) & 0x00aa00aa00aa00aa
-	x ^= t ^ t<<7
-	t = (x ^ x>>14) & 0x0000cccc0000cccc
-	x ^= t ^ t<<14
-	t = (x ^ x>>28) & 0x00000000f0f0f0f0
-	return x ^ t ^ t<<28
-}
-
-// Transpose exchanges bit j of word i with bit i of word j.
-func Transpose(m *[64]uint64) {
-	for half, mask := 32, uint64(1<<32-1); half > 0; half, mask = half/2, mask^mask<<(half/2) {
-		for i := 0; i < 64; i = (i + half + 1) &^ half {
-			t := (m[i&63]>>(half&63) ^ m[(i+half)&63]) & mask
-			m[i&63] ^= t << (half & 63)
-			m[(i+half)&63] ^= t
+// LookUp gives each point the bit of a table that its number names.
+func LookUp(values *Row, numbers *[Batch]uint32, table []uint64) {
+	for w := range values {
+		var word uint64
+		for _, number := range slices.Backward(numbers[64*w:][:64]) {
+			word += word + table[number/64]>>(number%64)&1
 		}
+		values[w] = word
 	}
 }
 
@@ -77,19 +59,14 @@ func Words(variables int) int { return (variables + 63) / 64 }
 
 // ToPoints writes a batch point by point, each as Words(len(x)) words.
 func ToPoints(points []uint64, x []Row) {
-	var square [64]uint64
+	var square [64]Row
 	words := Words(len(x))
 	for word := range words {
-		rows := x[64*word : min(64*word+64, len(x))]
-		for w := range len(Row{}) {
-			clear(square[len(rows):])
-			for i := range rows {
-				square[i] = rows[i][w]
-			}
-			Transpose(&square)
-			for point, variables := range &square {
-				points[(64*w+point)*words+word] = variables
-			}
+		clear(square[copy(square[:], x[64*word:]):])
+		kernel.Transpose(&square)
+		for i := range square {
+			row, at := &square[i], i*words+word
+			points[at], points[at+64*words], points[at+128*words], points[at+192*words] = row[0], row[1], row[2], row[3]
 		}
 	}
 }
@@ -115,7 +92,7 @@ func NewCounter(variables int) *Counter {
 func (c *Counter) Count(x []Row) *[Batch]uint32 {
 	clear(c.digits)
 	c.all.AddTerm(c.digits, x, 0)
-	Numbers(&c.counts, c.digits)
+	kernel.Numbers(&c.counts, c.digits)
 	return &c.counts
 }
 

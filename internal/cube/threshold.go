@@ -61,7 +61,7 @@ func newThreshold(weights []float64, bound float64) *Function {
 			additions += counts[i] * bits.OnesCount(uint(word))
 		}
 	}
-	seconds := 0.7e-9*float64(additions) + 25e-9*float64(t.digits)
+	seconds := float64(0.7e-9*float64(additions)) + float64(25e-9*float64(t.digits))
 	f.Cost = Cost{
 		ValueSeconds: seconds, PivotSeconds: seconds + 3e-9*float64(n+min(len(sizes), Batch)*t.digits),
 		Rows: t.digits + n/4, SharedRows: additions + 8*len(sizes) + n,
@@ -70,7 +70,10 @@ func newThreshold(weights []float64, bound float64) *Function {
 	f.rare = func() *Rare { return t.rare(seconds) }
 	f.Split, f.Transitive = t.split(seconds), len(sizes) == 1
 	f.Symmetric = f.Transitive && (f.plainlyMonotone || slices.Max(weights) <= 0)
-	if f.Transitive && n%2 == 1 && quota.Int64() == int64(n+1)/2 {
+	if f.Transitive {
+		f.Quota = int(quota.Int64())
+	}
+	if 2*f.Quota == n+1 {
 		f.Exact = majorityForms(n)
 	}
 	if f.Sensitivity, f.Crowded = float64(n), votesVaryLess(sizes, counts, bound); f.Crowded {
@@ -170,10 +173,9 @@ func (e *thresholdEvaluator) markPivots(pivots []Row, values *Row, x []Row, low,
 	}
 	for _, c := range e.classes[low+1 : high+1] {
 		for _, l := range c.literals {
-			pivot, x := &pivots[l.Row()], &x[l.Row()]
-			for w := range pivot {
-				pivot[w] = atHigh[w] &^ (x[w] ^ l.Flip() ^ values[w])
-			}
+			p, x, flip := &pivots[l.Row()], &x[l.Row()], l.Flip()
+			p[0], p[1] = atHigh[0]&^(x[0]^flip^values[0]), atHigh[1]&^(x[1]^flip^values[1])
+			p[2], p[3] = atHigh[2]&^(x[2]^flip^values[2]), atHigh[3]&^(x[3]^flip^values[3])
 		}
 	}
 }

@@ -6,13 +6,19 @@ import (
 	"sync"
 )
 
-// MaxTransformed is the most variables for which a whole Walsh–Hadamard transform is quick.
-const MaxTransformed = 16
-
 // AddLevels transforms values, which has an entry for each point of a cube, in place. To each level's sum it adds
 // the squares of that level's entries, which must stay below 2^31 in size.
 func AddLevels(levels []int64, values []int32) {
-	for half := 1; half < len(values); half *= 2 {
+	half := 1
+	if len(values) >= 4 { // the shortest runs go together, since a loop over each would cost more than its sums
+		half = 4
+		for start := 0; start < len(values); start += 4 {
+			v := (*[4]int32)(values[start:])
+			a, b, c, d := v[0]+v[1], v[0]-v[1], v[2]+v[3], v[2]-v[3]
+			*v = [4]int32{a + c, b + d, a - c, b - d}
+		}
+	}
+	for ; half < len(values); half *= 2 {
 		for start := 0; start < len(values); start += 2 * half {
 			low, high := values[start:][:half], values[start+half:][:half]
 			for i, a := range low {

@@ -35,6 +35,10 @@ type bitsliceKernels struct {
 	addRows    func(planes, rows []Row, literals []Literal)
 	topDigits  func(dst, table, offset []Row, starts [][Addends]uint32)
 	runGates   func(rows []Row, gates []gate)
+
+	transpose     func(rows *[64]Row)
+	numbers       func(numbers *[RowBits]uint32, digits []Row)
+	countPositive func(counts *[PanelColumns]uint32, scales *Panel, u, v, slopes []float32, stride int, margin float32) (near uint32)
 }
 
 var portableBitslice = bitsliceKernels{
@@ -47,6 +51,10 @@ var portableBitslice = bitsliceKernels{
 	addRows:    addRowsGo,
 	topDigits:  topDigitsGo,
 	runGates:   runGatesGo,
+
+	transpose:     transposeGo,
+	numbers:       numbersGo,
+	countPositive: countPositiveGo,
 }
 
 var activeBitslice = portableBitslice

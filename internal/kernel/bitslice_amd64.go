@@ -14,6 +14,10 @@ func init() {
 			addRows:    addRowsAVX2,
 			topDigits:  topDigitsAVX2,
 			runGates:   runGatesAVX2,
+
+			transpose:     transposeAVX2,
+			numbers:       numbersAVX2,
+			countPositive: countPositiveAVX2,
 		}
 	}
 }

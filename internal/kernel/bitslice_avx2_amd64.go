@@ -30,3 +30,12 @@ func topDigitsAVX2(dst []Row, table []Row, offset []Row, starts [][8]uint32)
 
 //go:noescape
 func runGatesAVX2(rows []Row, gates []gate)
+
+//go:noescape
+func transposeAVX2(rows *[64]Row)
+
+//go:noescape
+func numbersAVX2(numbers *[256]uint32, digits []Row)
+
+//go:noescape
+func countPositiveAVX2(counts *[16]uint32, scales *[16]float32, u []float32, v []float32, slopes []float32, stride int, margin float32) (near uint32)

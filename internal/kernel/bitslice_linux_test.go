@@ -66,6 +66,22 @@ var bitsliceTrials = map[string]func(k bitsliceKernels, tr *trial){
 		k.signedSums((*[RowBits]float32)(sums), tr.rows(n), tr.floats(n))
 		tr.keepFloats(sums)
 	},
+	"transpose": func(k bitsliceKernels, tr *trial) {
+		rows := tr.rows(64)
+		k.transpose((*[64]Row)(rows))
+		tr.keepRows(rows)
+	},
+	"numbers": func(k bitsliceKernels, tr *trial) {
+		numbers := tr.integers(RowBits, 99)
+		k.numbers((*[RowBits]uint32)(numbers), tr.rows(tr.IntN(33)))
+		tr.keep(numbers...)
+	},
+	"countPositive": func(k bitsliceKernels, tr *trial) {
+		counts, rows, stride := tr.integers(PanelColumns, 99), 1+tr.IntN(9), tr.IntN(40)
+		reach := (rows-1)*stride + PanelColumns
+		tr.keep(k.countPositive((*[PanelColumns]uint32)(counts), (*Panel)(tr.floats(PanelColumns)), tr.floats(reach), tr.floats(reach), tr.floats(rows), stride, tr.Float32()))
+		tr.keep(counts...)
+	},
 	"anyTerm": func(k bitsliceKernels, tr *trial) {
 		dst := tr.rows(1)
 		literals, ends := tr.terms()

@@ -174,6 +174,16 @@ func TestManyVariables(t *testing.T) {
 	exact(jobtest.Run(t, "dim: 264\nfunction: {tribes: 6}\nfourier: {max_level: 3}\nstop: {std_error: 0.005}"), "weight", "level=3")
 }
 
+// A variable is pivotal where the others are one vote short of the quota.
+func TestInfluenceOfManyEqualVoters(t *testing.T) {
+	for _, test := range []struct{ dim, threshold, quota int }{{300, 0, 150}, {301, -10, 146}, {400, 45, 223}, {400, -44, 178}} {
+		weights := slices.Repeat([]int{-1}, test.dim)
+		weights[7] = 1
+		r := jobtest.Run(t, thresholdExample(test.threshold, weights...).job("influence: 8\nstop: {samples: 1e6}"))
+		expect(t, r, math.Exp(logBinomial(test.dim-1, test.quota-1)-float64(test.dim-1)*math.Ln2), "influence")
+	}
+}
+
 // Negating some voters leaves majority's weights as they are, but hides its symmetry.
 func TestWeightsOfAVoteThatIsNotSymmetric(t *testing.T) {
 	for _, levels := range []int{1, 3} {

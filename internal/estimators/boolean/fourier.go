@@ -116,13 +116,15 @@ func designFourier(spec *pb.JobSpec, f *cube.Function) (*design, error) {
 }
 
 func chooseWeighing(f *cube.Function, top int) (*weighing, error) {
-	const fewCoefficients = 400
-	switch n := len(f.Variables); {
-	case top == 0 || n <= cube.MaxTransformed && cube.CountMonomials(n, top) <= fewCoefficients:
+	// Pairs that share a pivot gain most where every influence is small.
+	const fewCoefficients, mostCoefficients = 300, 1 << 15
+	n := len(f.Variables)
+	switch count, small := cube.CountMonomials(n, top), n <= cube.MaxTabled; {
+	case top == 0, small && count <= fewCoefficients, !small && f.Lopsided && count <= mostCoefficients:
 		return byCoefficients(f, top), nil
 	case f.Symmetric:
 		return bySums(f, top), nil
-	case n <= cube.MaxTransformed:
+	case small:
 		return byTransform(f, top), nil
 	}
 	return byPivots(f, top)

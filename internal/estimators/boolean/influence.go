@@ -7,6 +7,7 @@ import (
 	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/rng"
 	"github.com/mehler-mc/mehler/internal/tally"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -16,6 +17,8 @@ const (
 	totalInfluence = "total_influence"
 
 	maxListed = 1 << 17
+	// leastVoters is the number from which drawing their sum is quicker than drawing each.
+	leastVoters = 256
 )
 
 var influenceMethod = estimator{name: "influence", design: designInfluence, traits: func() method.Traits {
@@ -74,11 +77,46 @@ func designInfluence(spec *pb.JobSpec, f *cube.Function) (*design, error) {
 	if f.Transitive {
 		summary = "shares the total among the variables that it reads, which play the same part"
 	}
-	return &design{
+	d := &design{
 		layout:  tally.Layout{Values: 1, Counts: len(in.counted)},
 		samples: in.run.points(), seconds: in.run.seconds(seconds), leastUnits: unitsForVariance, rows: in.run.rows() + 2*len(f.Variables) + f.Cost.Rows,
 		summary: summary, newSampler: in.newSampler, newReporter: in.newReporter,
-	}, nil
+	}
+	if f.Quota > 0 && len(f.Variables) >= leastVoters {
+		d.seconds, d.newSampler = 3e-9*float64(d.samples), in.newVoteSampler
+		d.summary = "draws only the number of votes, and " + summary
+	}
+	return d, nil
+}
+
+// newVoteSampler is for a function of the number of literals that hold. It draws that number alone.
+func (in *influences) newVoteSampler() sampler {
+	n, quota := len(in.f.Variables), in.f.Quota
+	votes, words := rng.Heads(n, 0.5), make([]uint64, in.run.points())
+	// Each entry is what a point with so many votes adds: the value times the vote, or else its number of pivots.
+	worth := make([]int, len(votes.Table))
+	for i := range worth {
+		switch count := votes.Least + i; {
+		case in.f.Crowded && count >= quota:
+			worth[i] = 2*count - n
+		case in.f.Crowded:
+			worth[i] = n - 2*count
+		case count == quota:
+			worth[i] = count
+		case count == quota-1:
+			worth[i] = n - count
+		}
+	}
+	return func(w work) {
+		for range w.units {
+			w.random.Fill(words)
+			total := 0
+			for _, word := range words {
+				total += worth[votes.Table.At(word)]
+			}
+			w.AddUnit([]float64{float64(total)})
+		}
+	}
 }
 
 func (in *influences) needsPivots() bool { return len(in.counted) > 0 || in.f.NewInfluence == nil }

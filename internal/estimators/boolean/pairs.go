@@ -18,6 +18,9 @@ const (
 	pieces = cube.Batch / piece
 )
 
+// noiseSeconds is the time for a row of noise.
+const noiseSeconds = 20e-9
+
 // noisyPairs compares the function at fresh points and at their noisy copies, one batch in each round.
 //
 // A row of noise takes ten times the random bits of a fair row, and in a function of many variables little of the variance
@@ -41,7 +44,8 @@ func newNoisyPairs(f *cube.Function, flips []float64) *noisyPairs {
 	const leastRing, mostUses, mostTogether, reassembledRounds = 64, 32, 8, 17
 	n := len(f.Variables)
 	laps, uses := (leastRing+n-1)/n, min(mostUses, (n+1)/2)
-	if f.Parity { // the noise alone decides
+	// For a parity the noise alone decides, and a costly function is worth fresh noise.
+	if f.Parity || f.Cost.ValueSeconds > noiseSeconds*float64(n) && f.Split == nil {
 		uses = 1
 	}
 	p := &noisyPairs{f: f, split: f.Split, flips: flips, rounds: reassembledRounds, together: min(len(flips), mostTogether, cube.MaxVariables/n)}
@@ -70,7 +74,6 @@ func newNoisyPairs(f *cube.Function, flips []float64) *noisyPairs {
 }
 
 func (p *noisyPairs) design() *design {
-	const noiseSeconds = 20e-9
 	n, groups := len(p.f.Variables), (len(p.flips)+p.together-1)/p.together
 	side := float64(p.rounds)*(batchSeconds+rowSeconds*float64(n)+p.split.StateSeconds) + float64(len(p.recipes))*(2e-9+p.split.RecipeSeconds)
 	return &design{

@@ -29,7 +29,7 @@ func byPivots(f *cube.Function, top int) (*weighing, error) {
 	// Beyond these the polynomials' tails are too heavy for a sample to show their variance.
 	const highestLevel, mostProducts = 8, 1e12
 	n, feasible := len(f.Variables), 1
-	for feasible < top && (feasible < highestLevel || n <= maxLevel) && cube.Binomial(n-1, feasible) <= mostProducts {
+	for feasible < top && feasible < highestLevel && cube.Binomial(n-1, feasible) <= mostProducts {
 		feasible++
 	}
 	if feasible < top {

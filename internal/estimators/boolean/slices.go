@@ -2,13 +2,11 @@ package boolean
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/mehler-mc/mehler/internal/cube"
 	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/refusal"
-	"github.com/mehler-mc/mehler/internal/rng"
 	"github.com/mehler-mc/mehler/internal/tally"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -24,44 +22,6 @@ var sliceMethod = estimator{name: "slice_density", design: designSlices, traits:
 	return method.Traits{Version: 1, Estimates: []string{density}, Targets: []string{density}, Proofs: onEachForm(job)}
 }}
 
-// slice draws the variables that a function reads from a uniform point of a slice. It starts from independent bits,
-// and flips uniformly chosen ones until there are as many as wanted. No step favours a variable, so that is exact.
-type slice struct {
-	// negated is set where ones are the more common; zeros are then drawn in their place.
-	negated bool
-	chance  uint64
-	wanted  lottery
-}
-
-func newSlice(f *cube.Function, ones int) slice {
-	n, rarer := len(f.Variables), min(ones, f.Dim-ones)
-	chance := float64(rarer) / float64(f.Dim)
-	if chance < 0.25 { // a rare bit is slow to find and clear, so start with too few
-		chance = max(0, chance-float64(2*math.Sqrt(chance/float64(n))))
-	}
-	digits := 2 + bits.Len(uint(n))/2 // more would take random bits and save no flips
-	return slice{rarer != ones, uint64(math.Round(math.Ldexp(chance, digits))) << (64 - digits), onesAmong(n, rarer, f.Dim)}
-}
-
-func (s slice) draw(x []cube.Row, random *rng.Buffer, counter *cube.Counter, coins *rng.Coins) {
-	random.BiasedRows(x, s.chance, coins)
-	for point, count := range counter.Count(x) {
-		surplus := int(count) - s.wanted.at(random.Uint64())
-		w, shift, wrong := point/64, uint(point%64), uint64(-surplus)>>63
-		for left := uint64(max(surplus, -surplus)); left > 0; {
-			i, _ := bits.Mul64(random.Uint64(), uint64(len(x)))
-			flip := x[i][w]>>shift&1 ^ wrong ^ 1
-			x[i][w] ^= flip << shift
-			left -= flip
-		}
-	}
-	if s.negated {
-		for i := range x {
-			x[i][0], x[i][1], x[i][2], x[i][3] = ^x[i][0], ^x[i][1], ^x[i][2], ^x[i][3]
-		}
-	}
-}
-
 func designSlices(spec *pb.JobSpec, f *cube.Function) (*design, error) {
 	ones := spec.GetSliceDensity().GetOnes()
 	if len(ones) == 0 {
@@ -70,21 +30,21 @@ func designSlices(spec *pb.JobSpec, f *cube.Function) (*design, error) {
 	if err := checkList("ones", ones, 0, f.Dim, maxSlices); err != nil {
 		return nil, err
 	}
-	n, slices := len(f.Variables), make([]slice, len(ones))
+	n, slices, drawSeconds := len(f.Variables), make([]slice, len(ones)), 0.0
 	for i, count := range ones {
-		slices[i] = newSlice(f, int(count))
+		slices[i], drawSeconds = newSlice(f, int(count))
 	}
 	return &design{
 		layout:  tally.Layout{Counts: len(ones)},
 		samples: cube.Batch, trustedBlocks: 1, rows: 2 * n,
-		seconds: float64(len(ones)) * (f.Cost.ValueSeconds + 10e-9*float64(n) + cube.Batch*(10e-9+3e-9*math.Sqrt(float64(n)))),
+		seconds: float64(len(ones)) * (f.Cost.ValueSeconds + drawSeconds),
 		summary: "counts the uniform points of each slice at which it is true",
 		newSampler: func() sampler {
-			evaluator, counter, coins, x, values := f.NewEvaluator(), cube.NewCounter(n), new(rng.Coins), make([]cube.Row, n), new(cube.Row)
+			evaluator, space, x, values := f.NewEvaluator(), &sliceSpace{counter: cube.NewCounter(n)}, make([]cube.Row, n), new(cube.Row)
 			return func(w work) {
 				for range w.units {
 					for i, s := range slices {
-						s.draw(x, w.random, counter, coins)
+						s.draw(x, w.random, space)
 						evaluator.Values(values, x)
 						w.Count(i, uint64(values.Count()))
 					}

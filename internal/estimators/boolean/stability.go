@@ -65,13 +65,7 @@ func (p *noisyPairs) newReporter(s *pb.NoiseStability) reporter {
 				return estimate.Certain(totals.Mean(value) / pairs)
 			}
 			shares := estimate.Shares{Units: totals.Units(), Mean: totals.Mean(value) / pairs, Variance: totals.Variance(value) / pairs / pairs, Step: 1 / pairs}
-			byUnits := estimate.Proportion(shares)
-			// The points of a batch share no bits. That bounds a rare event better, even at the most variance that a share can have.
-			shares.Units, shares.Variance, shares.Step = shares.Units*piece, shares.Mean*(1-shares.Mean), 1
-			if byPoints := estimate.Proportion(shares); byPoints.Sampling < byUnits.Sampling {
-				return byPoints
-			}
-			return byUnits
+			return estimate.Clustered(shares, piece) // the points of a batch share no bits
 		}
 		var stabilities, sensitivities []estimate.Estimate
 		for i, flip := range p.flips {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mehler-mc/mehler/internal/cube"
 	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/tally"
 )
 
@@ -30,7 +31,7 @@ func byTransform(f *cube.Function, top int) *weighing {
 						w.random.Rows(x)
 						evaluator.Values(values, x)
 						see(x, values)
-						cube.Numbers(numbers, x)
+						kernel.Numbers(numbers, x)
 						for point, number := range numbers {
 							histogram[number] += 2*int32(values.Bit(point)) - 1
 						}

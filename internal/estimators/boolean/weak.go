@@ -4,6 +4,7 @@ import (
 	"github.com/mehler-mc/mehler/internal/cube"
 	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/rng"
 	"github.com/mehler-mc/mehler/internal/tally"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -23,7 +24,7 @@ func designWeakLearning(spec *pb.JobSpec, f *cube.Function) (*design, error) {
 	const trues, agreements = 0, 1
 	run, n := newDraw(f), len(f.Variables)
 	// The variables that the function does not read matter only through their sum.
-	others := heads(f.Dim - n)
+	others := rng.Heads(f.Dim-n, 0.5)
 	return &design{
 		layout:  tally.Layout{Counts: 2},
 		samples: run.points(), seconds: run.seconds(f.Cost.ValueSeconds + 0.7e-9*float64(n) + 1.2e-6), trustedBlocks: 1,
@@ -39,7 +40,7 @@ func designWeakLearning(spec *pb.JobSpec, f *cube.Function) (*design, error) {
 						for point, count := range counter.Count(x) {
 							ones := int(count)
 							if n < f.Dim {
-								ones += others.at(w.random.Uint64())
+								ones += others.At(w.random.Uint64())
 							}
 							minority[point/64] |= uint64(2*ones-f.Dim) >> 63 << (point % 64)
 						}

@@ -53,7 +53,7 @@ type listing struct {
 	target, vote []bool
 }
 
-func newListing(c class, weights []float64, target int) (*listing, outputs) {
+func newListing(c class, weights []float64, target int) *listing {
 	l := &listing{c, slices.Clone(weights), make([]bool, c.points), make([]bool, c.points)}
 	if len(weights) == 0 {
 		l.weights = slices.Repeat([]float64{1}, c.points)
@@ -62,8 +62,12 @@ func newListing(c class, weights []float64, target int) (*listing, outputs) {
 	for x := range l.target {
 		l.target[x] = c.positive(target, x)
 	}
+	return l
+}
 
-	var o outputs
+// holdVote goes through the hypotheses, and fills in their vote.
+func (l *listing) holdVote() (o outputs) {
+	c := l.class
 	rows, positives := map[string]int{}, make([]int32, c.points)
 	for h := range c.hypotheses {
 		row := pack(nil, c.points, func(x int) bool { return c.positive(h, x) })
@@ -83,7 +87,7 @@ func newListing(c class, weights []float64, target int) (*listing, outputs) {
 	if h, inClass := rows[string(row)]; inClass {
 		o.vote = h
 	}
-	return l, o
+	return o
 }
 
 func (l *listing) loss(row []byte) (loss float64) {
@@ -101,7 +105,7 @@ func (l *listing) pool(candidates []uint32, keepAll bool, member func(point int)
 	pool, places := &pb.PointPool{}, map[string]int{}
 	var columns []string
 	var column []byte
-	var total float64
+	total, dropped := 0.0, false
 	for x, weight := range l.weights {
 		if weight == 0 || !member(x) {
 			continue
@@ -109,6 +113,7 @@ func (l *listing) pool(candidates []uint32, keepAll bool, member func(point int)
 		total += weight
 		column = pack(column[:0], len(candidates), func(i int) bool { return l.positive(int(candidates[i]), x) != l.target[x] })
 		if !keepAll && slices.Max(column) == 0 {
+			dropped = true
 			continue
 		}
 		place, known := places[string(column)]
@@ -124,7 +129,7 @@ func (l *listing) pool(candidates []uint32, keepAll bool, member func(point int)
 		}
 	}
 	if len(columns) > 0 {
-		if pool.Telling = 1; !keepAll {
+		if pool.Telling = 1; dropped {
 			pool.Telling = min(1, floats.Sum(pool.Weights)/total)
 		}
 	}

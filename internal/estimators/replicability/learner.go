@@ -27,6 +27,8 @@ func layout(detail *pb.ReplicabilityPlan) tally.Layout {
 
 func samples(detail *pb.ReplicabilityPlan) func() sample {
 	switch {
+	case isNested(detail):
+		return newNested(detail)
 	case len(detail.Survivals) == 0:
 		return newPooled(detail)
 	case detail.Vote == nil:

@@ -37,6 +37,7 @@ func (Method) Traits() method.Traits {
 		DefaultStop: &pb.Stop{StdError: new(1e-3)},
 		Proofs: []*pb.JobSpec{
 			proof(&pb.Replicability{Hypotheses: &pb.Replicability_Thresholds{Thresholds: 100}, Examples: new(uint64(40)), Tolerance: new(0.4)}),
+			proof(&pb.Replicability{Hypotheses: &pb.Replicability_Projections{Projections: 5}, Examples: new(uint64(4))}),
 			proof(&pb.Replicability{Hypotheses: &pb.Replicability_Projections{Projections: 20}, Examples: new(uint64(8)), Tolerance: new(0.4)}),
 		},
 	}

@@ -36,15 +36,15 @@ type outputs struct {
 func (Method) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
 	r := spec.GetReplicability()
 	detail := &pb.ReplicabilityPlan{Learner: r.Learner, Examples: r.GetExamples(), Exact: map[uint32]float64{}}
-	if r.GetProjections() > 0 && len(r.Distribution) == 0 {
+	switch {
+	case r.GetProjections() > 0 && len(r.Distribution) == 0:
 		planProjections(detail, r)
-	} else {
-		points, o := newListing(classOf(r), r.Distribution, int(r.GetTarget()-1))
-		planOutputs(detail, o, r.GetTolerance())
+	case r.GetThresholds() > 0:
+		planThresholds(detail, r)
+	default:
+		points := newListing(classOf(r), r.Distribution, int(r.GetTarget()-1))
+		planOutputs(detail, points.holdVote(), r.GetTolerance())
 		planPools(detail, points)
-		if r.GetThresholds() > 0 && r.Learner == pb.Replicability_LEARNER_FIRST_CONSISTENT {
-			planNestedExactly(detail)
-		}
 	}
 
 	seconds, draws := trialCost(detail)
@@ -63,6 +63,9 @@ func (Method) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
 		ThreadBytes:     uint64(16*draws) + 64*uint64(len(detail.Losses)),
 		Summary:         []string{fmt.Sprintf("%d of the %d different hypotheses can be the consistent one that the learner returns", len(detail.Candidates), detail.Distinct)},
 		Detail:          encoded,
+	}
+	if isNested(detail) {
+		plan.SharedBytes += 16 * uint64(nestedEntries(detail))
 	}
 	for _, name := range []string{globalStability, meanLoss, probability} {
 		plan.SmallestErrors = append(plan.SmallestErrors, &pb.SmallestError{Estimate: name, StdError: bias})
@@ -128,8 +131,29 @@ func planPools(detail *pb.ReplicabilityPlan, points *listing) {
 	}
 }
 
-// planNestedExactly is for the first consistent threshold: whenever one before the target fits, so does the next.
-func planNestedExactly(detail *pb.ReplicabilityPlan) {
+func planThresholds(detail *pb.ReplicabilityPlan, r *pb.Replicability) {
+	target := int(r.GetTarget() - 1)
+	points := newListing(classOf(r), r.Distribution, target)
+	o := outputs{losses: make([]float64, points.hypotheses), vote: points.hypotheses / 2}
+	for h := range o.losses {
+		if o.distinct = append(o.distinct, h); h > target {
+			o.losses[h] = min(1, o.losses[h-1]+points.weights[h-1])
+		}
+	}
+	for h := target - 1; h >= 0; h-- {
+		o.losses[h] = min(1, o.losses[h+1]+points.weights[h])
+	}
+	o.voteLoss = o.losses[o.vote]
+	if planOutputs(detail, o, r.GetTolerance()); voteIsOpen(detail) && nestedEntries(detail) > mostNestedEntries {
+		for x := range o.vote {
+			points.vote[x] = true
+		}
+		planPools(detail, points)
+	}
+	if r.Learner != pb.Replicability_LEARNER_FIRST_CONSISTENT {
+		return
+	}
+	// Whenever a threshold before the target fits, so does the next.
 	earlier := 0.0
 	for h, loss := range detail.Losses {
 		fits := max(earlier, math.Exp(logSurvival(loss, detail.Examples)))
@@ -145,7 +169,7 @@ func trialCost(detail *pb.ReplicabilityPlan) (seconds, draws float64) {
 	}
 	nanoseconds := 20 + 2*draws + 5*words + 0.3*float64(len(detail.Survivals)) + floats.Sum(detail.Survivals)
 	switch m := float64(detail.Distinct); {
-	case detail.Vote.GetAlways():
+	case detail.Vote.GetAlways(), isNested(detail):
 		nanoseconds = 10
 	case isSliced(detail):
 		nanoseconds, draws = nanoseconds+n+m*(2+n/6), 32*n // an example's rows take the room of that many draws

@@ -18,15 +18,13 @@ type pooled struct {
 	pools    []pool
 	// all are the candidates, and fallible those that err somewhere.
 	all, fallible, fit candidateSet
-	// ranged tells that the pools have spans.
-	ranged     bool
-	candidates int
 }
 
 type pool struct {
 	*pb.PointPool
 	points rng.Alias
-	spans  []span
+	// even tells that the points have equal weights.
+	even bool
 	// The sample has some examples from this pool, of which count are telling, of which those in drawn are known.
 	examples uint64
 	law      rng.Binomial
@@ -34,22 +32,17 @@ type pool struct {
 	drawn    []uint32
 }
 
-// span is a range of candidates, with both its ends.
-type span struct{ first, last int32 }
-
 func newPooled(detail *pb.ReplicabilityPlan) func() sample {
-	shared := pooled{examples: detail.Examples, all: newCandidateSet(detail), fallible: newCandidateSet(detail), candidates: len(detail.Candidates)}
+	shared := pooled{examples: detail.Examples, all: newCandidateSet(detail), fallible: newCandidateSet(detail)}
 	for i := range detail.Candidates {
 		shared.all.add(i)
 	}
 	if voteIsOpen(detail) {
 		shared.voteLaw = new(rng.NewBinomial(detail.Examples, detail.Losses[detail.Vote.Output]))
 	}
-	shared.ranged = true
 	for _, p := range detail.Pools {
-		spans, ranged := spansOf(p, shared.all)
-		shared.ranged = shared.ranged && ranged
-		shared.pools = append(shared.pools, pool{PointPool: p, points: rng.NewAlias(p.Weights), spans: spans, examples: detail.Examples, law: rng.NewBinomial(0, 0)})
+		even := !slices.ContainsFunc(p.Weights, func(w float64) bool { return w != p.Weights[0] })
+		shared.pools = append(shared.pools, pool{PointPool: p, even: even, points: rng.NewAlias(p.Weights), examples: detail.Examples, law: rng.NewBinomial(0, 0)})
 		for i, errors := range p.Errors {
 			shared.fallible[i/len(p.Weights)] |= errors
 		}
@@ -59,23 +52,6 @@ func newPooled(detail *pb.ReplicabilityPlan) func() sample {
 		own.pools, own.fit = slices.Clone(shared.pools), newCandidateSet(detail)
 		return &own
 	}
-}
-
-// spansOf gives the candidates that fit each point, if they are always a range, as thresholds are.
-func spansOf(p *pb.PointPool, all candidateSet) (spans []span, ranged bool) {
-	for point := range p.Weights {
-		first, last, count := 64*len(all), 0, 0
-		for word := range all {
-			if fit := all[word] &^ p.Errors[word*len(p.Weights)+point]; fit != 0 {
-				first, last, count = min(first, 64*word+bits.TrailingZeros64(fit)), 64*word+bits.Len64(fit)-1, count+bits.OnesCount64(fit)
-			}
-		}
-		if count != last-first+1 {
-			return nil, false
-		}
-		spans = append(spans, span{int32(first), int32(last)})
-	}
-	return spans, true
 }
 
 func (s *pooled) voteErrors(stream *rng.Buffer) (count uint64) {
@@ -95,16 +71,6 @@ func (s *pooled) choose(stream *rng.Buffer, first bool) int {
 			p.countTelling(stream)
 		}
 	}
-	if s.ranged {
-		fit := span{0, int32(s.candidates - 1)}
-		for i := range s.pools {
-			fit = s.pools[i].narrow(stream, fit)
-		}
-		if first {
-			return int(fit.first)
-		}
-		return int(fit.first) + below(stream, int(fit.last-fit.first+1))
-	}
 	for word, open := range s.fallible {
 		for i := len(s.pools) - 1; i >= 0 && open != 0; i-- {
 			open = s.pools[i].strike(stream, word, open)
@@ -123,36 +89,46 @@ func (p *pool) countTelling(stream *rng.Buffer) {
 	p.count = int(p.law.Draw(stream))
 }
 
-// narrow cuts a range down to the candidates that fit the pool's examples.
-func (p *pool) narrow(stream *rng.Buffer, fit span) span {
-	points, spans, first, last := p.points, p.spans, fit.first, fit.last
-	for left := p.count; left > 0 && first < last; left -= fewDraws {
-		for _, random := range stream.Take(min(left, fewDraws)) {
-			s := spans[points.At(random)]
-			first, last = max(first, s.first), min(last, s.last)
-		}
-	}
-	return span{first, last}
-}
-
 // strike clears the candidates of one word that err on the pool's examples.
 func (p *pool) strike(stream *rng.Buffer, word int, open uint64) uint64 {
 	errors := p.Errors[word*len(p.points):]
-	for _, point := range p.drawn {
-		if open &^= errors[point]; open == 0 {
-			return 0
-		}
+	for known := p.drawn; len(known) > 0 && open != 0; known = known[min(len(known), 2*fewDraws):] {
+		open &^= knownErrors(known[:min(len(known), 2*fewDraws)], errors)
 	}
 	for left := p.count - len(p.drawn); left > 0 && open != 0; left -= fewDraws {
 		randoms, known := stream.Take(min(left, fewDraws)), len(p.drawn)
 		p.drawn = slices.Grow(p.drawn, fewDraws)[:known+len(randoms)]
-		open &^= drawErrors(p.drawn[known:], randoms, p.points, errors)
+		if p.even {
+			open &^= drawEvenErrors(p.drawn[known:], randoms, errors[:len(p.points)])
+		} else {
+			open &^= drawErrors(p.drawn[known:], randoms, p.points, errors)
+		}
 	}
 	return open
 }
 
-// drawErrors stands alone so that its loop keeps everything in registers.
-//
+// These stand alone so that their loops keep everything in registers.
+
+//go:noinline
+func knownErrors(points []uint32, errors []uint64) (erring uint64) {
+	for ; len(points) >= 4; points = points[4:] {
+		erring |= errors[points[0]] | errors[points[1]] | errors[points[2]] | errors[points[3]]
+	}
+	for _, point := range points {
+		erring |= errors[point]
+	}
+	return erring
+}
+
+//go:noinline
+func drawEvenErrors(drawn []uint32, randoms, errors []uint64) (erring uint64) {
+	for i, random := range randoms[:len(drawn)] {
+		point, _ := bits.Mul64(random, uint64(len(errors)))
+		drawn[i], erring = uint32(point), erring|errors[point]
+	}
+	return erring
+}
+
 //go:noinline
 func drawErrors(drawn []uint32, randoms []uint64, points rng.Alias, errors []uint64) (erring uint64) {
 	for i, random := range randoms[:len(drawn)] {

@@ -30,8 +30,10 @@ func planProjections(detail *pb.ReplicabilityPlan, r *pb.Replicability) {
 
 	switch {
 	case !anyCanErr(detail) || detail.Vote.GetAlways():
+		detail.Pools = []*pb.PointPool{{}} // no example tells the candidates apart
 	case voteIsOpen(detail) && m <= fewProjections:
-		points, _ := newListing(classOf(r), pointWeights(o.losses, target), target)
+		points := newListing(classOf(r), pointWeights(o.losses, target), target)
+		points.holdVote()
 		planPools(detail, points)
 	default:
 		for _, h := range detail.Candidates {

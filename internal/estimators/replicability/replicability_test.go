@@ -142,7 +142,7 @@ func TestRandomTablesAgainstEverySample(t *testing.T) {
 
 func TestThresholdsAgainstEverySample(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
-	for _, size := range [][3]int{{6, 4, 5}, {7, 0, 4}, {140, 100, 2}, {4, 1, 25}, {5, 3, 27}} {
+	for _, size := range [][3]int{{6, 4, 5}, {7, 0, 4}, {7, 7, 3}, {8, 2, 1}, {140, 100, 2}, {4, 1, 25}, {5, 3, 27}} {
 		class := tabulate(size[0]+1, size[0], func(h, x int) int { return min(1, max(0, h-x)) })
 		p := problem{class, randomWeights(random, size[0]), size[1], size[2], 0.25}
 		for _, learner := range learners {
@@ -249,6 +249,11 @@ func TestHugeSamples(t *testing.T) {
 	// The vote errs on half of the points, and is allowed half of the sample.
 	result = jobtest.Run(t, job("thresholds: 2, target: 1, examples: 1e9, tolerance: 0.5, learner: majority_first", 100_000))
 	result.Expect(0.5, "probability", "hypothesis=2")
+
+	// The same with too many counts to table. Where the vote loses, the second threshold fits with probability 1/e.
+	result = jobtest.Run(t, job("thresholds: 4, distribution: [1e-9, 0.499999999, 0.25, 0.25], target: 1, examples: 1e9, tolerance: 0.5, learner: majority_first", 100_000))
+	result.Expect(0.5, "probability", "hypothesis=3")
+	result.Expect(0.25*math.Exp(-1), "probability", "hypothesis=2")
 }
 
 func TestEqualRowsAreOneHypothesis(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	families["bitslice"] = []func(){biasedRows, xorRows, countRows, signedSums, anyTerm, eachTerm, addRows, topDigits, runGates}
+	families["bitslice"] = []func(){biasedRows, xorRows, countRows, signedSums, anyTerm, eachTerm, addRows, topDigits, runGates, transposeRows, readNumbers, countPositive}
 }
 
 func fullRow() reg.VecVirtual { return load(integer(math.MaxUint32)) }
@@ -96,31 +96,47 @@ func countRows() {
 	RET()
 }
 
-func signedSums() {
-	function("signedSums", "func(sums *[256]float32, rows []Row, weights []float32)")
-	var ofByte []uint32
+const bytesPerWord = 8
+
+// byteTable has a vector for each byte, with one of two values for each of its bits.
+func byteTable(name string, unset, set uint32) reg.GPVirtual {
+	var entries []uint32
 	for b := range 256 {
 		for bit := range 8 {
-			ofByte = append(ofByte, math.Float32bits(float32(b>>bit&1*2-1)))
+			entries = append(entries, [2]uint32{unset, set}[b>>bit&1])
 		}
 	}
-	signs := GP64()
-	LEAQ(table("signsOfByte", ofByte...), signs)
+	start := GP64()
+	LEAQ(table(name, entries...), start)
+	return start
+}
+
+func entryAt(byteTable reg.Register, from Mem) Mem {
+	index := GP64()
+	MOVBLZX(from, index.As32())
+	SHLL(U8(5), index.As32())
+	return Mem{Base: byteTable, Index: index, Scale: 1}
+}
+
+// forWords moves an address through the words of a row.
+func forWords(row reg.Register, body func()) {
+	end := GP64()
+	LEAQ(Mem{Base: row, Disp: vectorBytes}, end)
+	loop("word", row, end, bytesPerWord, body)
+}
+
+func signedSums() {
+	function("signedSums", "func(sums *[256]float32, rows []Row, weights []float32)")
+	signs := byteTable("signsOfByte", math.Float32bits(-1), math.Float32bits(1))
 	sums, rows, weights, n := scalar(Param("sums")), base("rows"), base("weights"), length("rows")
-	const wordsPerRow, bytesPerWord = 4, 8
-	lastWord := GP64()
-	LEAQ(Mem{Base: rows, Disp: wordsPerRow * bytesPerWord}, lastWord)
-	loop("word", rows, lastWord, bytesPerWord, func() {
+	forWords(rows, func() {
 		totals, row, i := loadRun(Mem{Base: sums}, bytesPerWord), GP64(), counter()
 		MOVQ(rows, row)
 		loop("row", i, n, 1, func() {
 			weight := YMM()
 			VBROADCASTSS(at(weights, i), weight)
 			for j, total := range totals {
-				index := GP64()
-				MOVBLZX(Mem{Base: row, Disp: j}, index.As32())
-				SHLL(U8(5), index.As32())
-				VFMADD231PS(Mem{Base: signs, Index: index, Scale: 1}, weight, total)
+				VFMADD231PS(entryAt(signs, Mem{Base: row, Disp: j}), weight, total)
 			}
 			ADDQ(U8(vectorBytes), row)
 		})

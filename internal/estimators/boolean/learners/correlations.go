@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mehler-mc/mehler/internal/cube"
+	"github.com/mehler-mc/mehler/internal/kernel"
 )
 
 // columnWords leaves a word to spare, so that a cell's end always lies inside a column.
@@ -14,17 +15,20 @@ func (j *junta) columnWords() int { return len(j.order)/64 + 1 }
 func (j *junta) fillColumns() {
 	length, words := j.columnWords(), cube.Words(j.dim)
 	j.columns = resize(j.columns, 64*words*length)
-	var square [64]uint64
+	var square [64]cube.Row
 	for w := range length {
 		examples := j.order[64*w : min(64*w+64, len(j.order))]
-		for word := range words {
+		for word := 0; word < words; word += len(cube.Row{}) {
 			clear(square[len(examples):])
 			for i, example := range examples {
-				square[i] = j.points[example*words+word]
+				copy(square[i][:], j.point(example)[word:])
 			}
-			cube.Transpose(&square)
-			for i, values := range &square {
-				j.columns[(64*word+i)*length+w] = values
+			kernel.Transpose(&square)
+			for k := range min(len(cube.Row{}), words-word) {
+				column := j.columns[64*(word+k)*length+w:]
+				for i := range square {
+					column[i*length] = square[i][k]
+				}
 			}
 		}
 	}

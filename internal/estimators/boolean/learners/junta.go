@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mehler-mc/mehler/internal/cube"
+	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -137,13 +138,13 @@ func (j *junta) table() Hypothesis {
 		vote := 2*int(j.sample.label(example)) - 1
 		votes[c], overall, withParity = votes[c]+vote, overall+vote, withParity+vote*parity(c)
 	}
-	table := make([]uint8, len(votes))
+	table := make([]uint64, cube.Words(len(votes)))
 	for c, vote := range votes {
 		if max(withParity, -withParity) == j.sample.Size {
 			vote = withParity * parity(uint32(c))
 		}
 		if vote > 0 || vote == 0 && overall >= 0 {
-			table[c] = 1
+			table[c/64] |= 1 << (c % 64)
 		}
 	}
 	found, digits, cells := j.found, make([]cube.Row, len(j.found)), new([cube.Batch]uint32)
@@ -151,10 +152,7 @@ func (j *junta) table() Hypothesis {
 		for i, variable := range found {
 			digits[i] = x[variable]
 		}
-		cube.Numbers(cells, digits)
-		*labels = cube.Row{}
-		for point, c := range cells {
-			labels[point/64] |= uint64(table[c]) << (point % 64)
-		}
+		kernel.Numbers(cells, digits)
+		cube.LookUp(labels, cells, table)
 	}
 }

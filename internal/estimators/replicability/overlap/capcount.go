@@ -10,107 +10,202 @@ import (
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-// capsPerPass keeps the products in the first-level cache.
-const capsPerPass = 8 * kernel.TileRows
+const (
+	// capsPerPass keeps the products in the first-level cache.
+	capsPerPass = 16 * kernel.TileRows
+	width       = kernel.PanelColumns
+)
+
+// pairing adds a run of a batch's vectors to another run, each as long as a panel is wide. A sum of Gaussian vectors
+// has a uniform direction too, and its products with the centres are the sums of theirs.
+type pairing struct{ left, right int }
+
+// pairings adds each vector to itself, and where products are costly to some of those after it.
+func pairings(caps *pb.Matrix) (all []pairing) {
+	const leastCaps, leastDim = 64, 8
+	reach := 0
+	if dim := int(caps.Columns) - 1; rows(caps) >= leastCaps && dim >= leastDim {
+		reach = dim / 4
+	}
+	for left := 0; left < batch; left += width {
+		for right := left; right <= min(left+reach, batch-width); right++ {
+			all = append(all, pairing{left, right})
+		}
+	}
+	return all
+}
+
+// groupOf describes a batch's points. They are the edges of a graph on its vectors, so by Vizing's theorem they fall
+// into sets that share no vector, one more than the highest degree, and those can be made equal in size to within one.
+func groupOf(caps *pb.Matrix) group {
+	var degrees [batch]uint64
+	all := pairings(caps)
+	for _, p := range all {
+		for column := range width {
+			if degrees[p.left+column]++; p.right != p.left {
+				degrees[p.right+column]++
+			}
+		}
+	}
+	points := uint64(width * len(all))
+	return group{points, points / (1 + slices.Max(degrees[:]))}
+}
+
+// pairedPoints holds the sums of one pairing.
+type pairedPoints struct {
+	pairing
+	lengths kernel.Panel
+	// margin is far beyond the rounding error of a height.
+	margin float32
+	counts [width]uint32
+}
 
 // capCounter counts the caps that hold each of a batch of points. It works in float32, and settles the close calls
 // in float64, so that rounding cannot invent an overlap between caps that only touch.
 type capCounter struct {
 	caps    *pb.Matrix
-	matrix  *kernel.Matrix
-	windows kernel.Windows
-	dim     int
+	centres *kernel.Matrix
+	// slopes has minus each cap's cosine.
+	slopes []float32
+	dim    int
 
-	// panels holds the points, each with its length as a further coordinate.
-	panels, products, point []float32
-	sure, possible          [capsPerPass]uint64
-	// digits holds the counts in binary, with a bit of each word for each point.
-	digits []uint64
+	points []pairedPoints
+	// vectors holds the panels row by row. It is nil if each is added only to itself.
+	vectors                       *kernel.Matrix
+	panels, gram, products, point []float32
 }
 
 func capPoints(caps *pb.Matrix) (most int, _ func() sampler) {
-	dim := int(caps.Columns) - 1
-	matrix := kernel.NewMatrix(rows(caps), dim+1, func(i int, dst []float32) {
-		for j, x := range row(caps, i) {
+	dim, slopes := int(caps.Columns)-1, make([]float32, rows(caps))
+	centres := kernel.NewMatrix(rows(caps), dim, func(i int, dst []float32) {
+		for j, x := range row(caps, i)[:dim] {
 			dst[j] = float32(x)
 		}
+		slopes[i] = float32(row(caps, i)[dim])
 	})
-	starts := make([]uint32, min(capsPerPass, rows(caps)))
-	for i := range starts {
-		starts[i] = uint32(i * batch)
-	}
 	return rows(caps), func() sampler {
 		c := &capCounter{
-			caps: caps, matrix: matrix, windows: kernel.NewWindows(starts, 1), dim: dim,
-			panels: make([]float32, batch*(dim+1)), products: make([]float32, batch*capsPerPass), point: make([]float32, dim),
-			digits: make([]uint64, bits.Len(uint(rows(caps)))),
+			caps: caps, centres: centres, slopes: slopes, dim: dim,
+			panels: make([]float32, batch*dim), gram: make([]float32, batch*kernel.RoundUp(batch, kernel.TileRows)),
+			products: make([]float32, batch*capsPerPass), point: make([]float32, dim),
+		}
+		for _, p := range pairings(caps) {
+			c.points = append(c.points, pairedPoints{pairing: p})
+		}
+		if width*len(c.points) > batch {
+			c.vectors = kernel.NewMatrix(batch, dim, func(int, []float32) {})
 		}
 		return c.sample
 	}
 }
 
 func (c *capCounter) sample(stream *rng.Buffer, units int, into *census) {
-	for range units / batch {
-		c.count(c.draw(stream))
-		for i := range batch {
-			count := 0
-			for place, digit := range c.digits {
-				count |= int(digit>>i&1) << (place % 64)
+	for range units / (width * len(c.points)) {
+		stream.Normals(c.panels)
+		c.fillGram()
+		for i := range c.points {
+			c.start(&c.points[i])
+		}
+		c.count()
+		for i := range c.points {
+			p := &c.points[i]
+			for column, count := range &p.counts {
+				if into.add(int(count)) {
+					into.offer(int(count), c.pointAt(p.pairing, column))
+				}
 			}
-			if into.add(count) {
-				into.offer(count, c.pointAt(i))
-			}
+		}
+		if c.vectors != nil {
+			into.endGroup()
 		}
 	}
 }
 
-// draw fills the panels, and returns a bound on the rounding error of a product.
-func (c *capCounter) draw(stream *rng.Buffer) (margin float32) {
-	const width = kernel.PanelColumns
-	stream.Normals(c.panels)
-	var longest float32
-	for panel := range slices.Chunk(c.panels, width*(c.dim+1)) {
-		var squares [width]float32
+// coordinates starts at a vector's first coordinate. The others follow a panel's width apart.
+func (c *capCounter) coordinates(vector int) []float32 {
+	return c.panels[vector/width*width*c.dim+vector%width:]
+}
+
+// fillGram works out the products of the vectors with each other, or else only with themselves.
+func (c *capCounter) fillGram() {
+	if c.vectors != nil {
+		c.vectors.Refill(batch, func(i int, dst []float32) {
+			x := c.coordinates(i)
+			for d := range dst {
+				dst[d] = x[d*width]
+			}
+		})
+		c.vectors.MulPanels(c.gram, 0, c.panels, batch)
+		return
+	}
+	for first := 0; first < batch; first += width {
+		var squares kernel.Panel
+		panel := c.coordinates(first)
 		for d := range c.dim {
-			for i, x := range (*[width]float32)(panel[d*width:]) {
+			for i, x := range (*kernel.Panel)(panel[d*width:]) {
 				squares[i] += float32(x * x)
 			}
 		}
 		for i, square := range &squares {
-			length := float32(math.Sqrt(float64(square)))
-			if panel[c.dim*width+i] = length; length > longest {
-				longest = length
-			}
-		}
-	}
-	return float32(2*ulp*float64(c.dim+2)) * longest
-}
-
-func (c *capCounter) count(margin float32) {
-	clear(c.digits)
-	for first := 0; first < rows(c.caps); first += capsPerPass {
-		caps := min(capsPerPass, rows(c.caps)-first)
-		c.matrix.MulPanels(c.products[:batch*kernel.RoundUp(caps, kernel.TileRows)], first, c.panels, batch)
-		c.windows.SumsAbove(c.sure[:], c.products, margin)
-		c.windows.SumsAbove(c.possible[:], c.products, -margin)
-		for i, inside := range c.sure[:caps] {
-			for near := c.possible[i] &^ inside; near != 0; near &= near - 1 {
-				if holds(row(c.caps, first+i), c.pointAt(bits.TrailingZeros64(near))) {
-					inside |= near & -near
-				}
-			}
-			for place, digit := range c.digits {
-				c.digits[place], inside = digit^inside, digit&inside
-			}
+			c.gram[(first+i)*(batch+1)] = square
 		}
 	}
 }
 
-func (c *capCounter) pointAt(i int) []float32 {
-	const width = kernel.PanelColumns
-	panel := c.panels[i/width*width*(c.dim+1):]
+func (c *capCounter) start(p *pairedPoints) {
+	shortest, largest := float32(math.MaxFloat32), float32(0)
+	for column := range p.lengths {
+		i, j := p.left+column, p.right+column
+		squares, product := c.gram[i*batch+i]+c.gram[j*batch+j], c.gram[i*batch+j]
+		length := float32(math.Sqrt(math.Abs(float64(squares + (product + product)))))
+		if p.lengths[column] = length; length < shortest {
+			shortest = length
+		}
+		if squares > largest {
+			largest = squares
+		}
+	}
+	// Rounding errors add up like a random walk, and weigh more in a length whose two vectors nearly cancel.
+	p.margin = float32(4*ulp*(2+math.Sqrt(float64(c.dim)))) * largest / shortest
+	clear(p.counts[:])
+}
+
+func (c *capCounter) count() {
+	for first := 0; first < len(c.slopes); first += capsPerPass {
+		slopes := c.slopes[first:min(first+capsPerPass, len(c.slopes))]
+		c.centres.MulPanels(c.products[:batch*kernel.RoundUp(len(slopes), kernel.TileRows)], first, c.panels, batch)
+		for i := range c.points {
+			p := &c.points[i]
+			near := kernel.CountPositive(&p.counts, &p.lengths, c.products[p.left:], c.products[p.right:], slopes, batch, p.margin)
+			for ; near != 0; near &= near - 1 {
+				c.settle(p, bits.TrailingZeros32(near), first, slopes)
+			}
+		}
+	}
+}
+
+// settle corrects a point's count for the close calls of one pass.
+func (c *capCounter) settle(p *pairedPoints, column, first int, slopes []float32) {
+	point := c.pointAt(p.pairing, column)
+	for i, slope := range slopes {
+		products := c.products[i*batch+column:]
+		height := kernel.Height(products[p.left], products[p.right], slope, p.lengths[column])
+		if math.Abs(float64(height)) >= float64(p.margin) {
+			continue
+		}
+		if height > 0 {
+			p.counts[column]--
+		}
+		if holds(row(c.caps, first+i), point) {
+			p.counts[column]++
+		}
+	}
+}
+
+func (c *capCounter) pointAt(p pairing, column int) []float32 {
+	x, y := c.coordinates(p.left+column), c.coordinates(p.right+column)
 	for d := range c.point {
-		c.point[d] = panel[d*width+i%width]
+		c.point[d] = x[d*width] + y[d*width]
 	}
 	return c.point
 }

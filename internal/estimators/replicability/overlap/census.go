@@ -4,11 +4,9 @@ package overlap
 
 import (
 	"encoding/binary"
-	"fmt"
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/rng"
@@ -25,7 +23,10 @@ const (
 	uncovered
 )
 
-var layout = tally.Layout{Maxima: 2}
+// Where units come in groups, the value is a group's total, and each key is followed by one for its squares.
+var layout = tally.Layout{Values: 1, Maxima: 2}
+
+const squaresSuffix = "^"
 
 // traits has a precision target apply to the shares, since no amount of sampling is sure to settle a maximum.
 func traits(maximum, mean string, proofs ...*pb.JobSpec) method.Traits {
@@ -69,6 +70,21 @@ type census struct {
 	block     *tally.Block
 	histogram []uint64
 	highest   int
+	// atGroupStart is an earlier histogram. It and squares are nil until a group ends.
+	atGroupStart, squares []uint64
+}
+
+// endGroup says that the units since its last call depend on each other.
+func (c *census) endGroup() {
+	if c.squares == nil {
+		c.atGroupStart, c.squares = make([]uint64, len(c.histogram)), make([]uint64, len(c.histogram))
+	}
+	total := uint64(0)
+	for count, units := range c.histogram[:c.highest+1] {
+		added := units - c.atGroupStart[count]
+		c.atGroupStart[count], c.squares[count], total = units, c.squares[count]+added*added, total+added*uint64(count)
+	}
+	c.block.AddUnit([]float64{float64(total)})
 }
 
 // add counts a unit. It tells whether the unit is a witness, in which case the caller passes it to offer.
@@ -102,82 +118,15 @@ func runners(plan *pb.Plan, prepare func(*pb.OverlapPlan) (most int, newSampler 
 			c := &census{block: layout.NewBlock(index), histogram: make([]uint64, most+1)}
 			sample(rng.NewBuffer(plan.Seed, index), int(detail.UnitsPerBlock), c)
 			for count, units := range c.histogram {
-				if units > 0 {
-					c.block.CountKey(string(binary.BigEndian.AppendUint16(nil, uint16(count))), units)
+				if units == 0 {
+					continue
+				}
+				key := string(binary.BigEndian.AppendUint16(nil, uint16(count)))
+				if c.block.CountKey(key, units); c.squares != nil {
+					c.block.CountKey(key+squaresSuffix, c.squares[count])
 				}
 			}
 			return c.block.Tally()
 		}
 	}, nil
-}
-
-// reading says what a census's counts mean.
-type reading struct {
-	// counted is what is counted, and maximum and mean name the estimates.
-	counted, maximum, mean string
-	// atLeast is the theorem's bound on the maximum, and atMost a bound from the subject itself.
-	atLeast, atMost     int
-	exactMax, exactMean *float64
-	bias                float64
-	describe            func(witness []float32) []*pb.Fact
-}
-
-func (r reading) report(t *pb.Tally) (f method.Findings, err error) {
-	if _, err := layout.Read(t); err != nil {
-		return f, err
-	}
-	var v estimate.Values
-	counts := make([]float64, len(t.KeyedCounts))
-	for i, entry := range t.KeyedCounts {
-		if len(entry.Key) != 2 {
-			return f, tally.ErrShape
-		}
-		counts[i] = float64(binary.BigEndian.Uint16(entry.Key))
-		v.Units, v.Mean = v.Units+entry.Count, v.Mean+float64(counts[i]*float64(entry.Count))
-	}
-	v.Mean /= float64(max(1, v.Units))
-	var shares []estimate.Estimate
-	for i, entry := range t.KeyedCounts {
-		v.Variance += float64(entry.Count) * (counts[i] - v.Mean) * (counts[i] - v.Mean) / float64(max(2, v.Units)-1)
-		shares = append(shares, estimate.Frequency(entry.Count, v.Units, r.bias).Named(share, estimate.Number(r.counted, counts[i])))
-	}
-	best := t.Maxima[highest]
-	// An unseen count is all but surely near those seen, however high the bound is.
-	v.Step = min(float64(r.atMost), 2*best.Value+1)
-	v.Bias = r.bias * v.Step
-	mean := estimate.Mean(v).Between(0, float64(r.atMost)).Named(r.mean)
-	mean.Exact = r.exactMean
-
-	f.Estimates = append([]estimate.Estimate{r.lowerBound(best.Value), mean}, shares...)
-	if best.Found {
-		f.Facts = r.describe(decode(best.Witness))
-	}
-	if int(best.Value) < r.atMost {
-		f.Notes = append(f.Notes, fmt.Sprintf("%s is a lower bound: it is the most that sampling met, and its interval reaches up to the most that is possible", r.maximum))
-	}
-	if gap := t.Maxima[uncovered]; gap.Found {
-		f.Facts = append(f.Facts, fact("uncovered_point", unit(decode(gap.Witness))))
-		f.Notes = append(f.Notes, "the sets do not cover the sphere, so theorem_at_least does not apply to them")
-	}
-	return f, nil
-}
-
-// lowerBound is a sampled maximum. Its interval is certain, and its error is half of the interval's width.
-func (r reading) lowerBound(seen float64) estimate.Estimate {
-	most := float64(r.atMost)
-	return estimate.Estimate{
-		Name: r.maximum, Value: seen, Sampling: (most - seen) / 2, Exact: r.exactMax,
-		Beside:   []*pb.Coordinate{estimate.Number("theorem_at_least", float64(r.atLeast))},
-		Interval: func(*estimate.Level) (float64, float64) { return seen, most },
-	}
-}
-
-func decode(witness []byte) []float32 {
-	values := make([]float32, len(witness)/4)
-	_, _ = binary.Decode(witness, binary.LittleEndian, values) // they fit by construction
-	return values
-}
-
-func fact(name string, numbers []float64) *pb.Fact {
-	return &pb.Fact{Name: name, Numbers: numbers, List: true}
 }

@@ -17,7 +17,7 @@ const (
 	maxOverlap, meanOverlap = "max_overlap", "mean_overlap"
 	maxCoverDim             = 4096
 	defaultThickness        = 0.05
-	// batch is the number of points that are drawn together.
+	// batch is the number of vectors that are drawn together.
 	batch = kernel.SumColumns
 	// ulp is about the relative error of a float32 normal value.
 	ulp = 1.0 / (1 << 23)
@@ -63,13 +63,17 @@ func leastOverlap(dim int) int { return (dim + 3) / 2 }
 func (Cover) Plan(spec *pb.JobSpec, _ []method.Stage) (*pb.Plan, error) {
 	cover, dim := spec.GetCoverOverlap().Cover, float64(spec.GetDim())
 	detail := &pb.OverlapPlan{Dim: spec.GetDim(), Subject: &pb.OverlapPlan_Thickness{Thickness: cover.GetBarycentric().GetThickness()}}
-	nanoseconds, sets := 10+1.5*dim, dim+2
+	nanoseconds, sets, points := batch*(10+1.5*dim), dim+2, uint64(batch)
 	if caps := cover.GetCaps(); caps != nil {
 		detail.Subject, sets = &pb.OverlapPlan_Caps{Caps: planCaps(caps)}, float64(rows(caps.Centres))
-		nanoseconds = 10 + 2*dim + sets*(0.4+dim/28)
+		points = groupOf(detail.GetCaps()).units
+		nanoseconds = batch*dim*(2+sets/28) + float64(points)*(6+0.1*sets)
 	}
-	plan, err := newPlan(detail, batch, 1e-9*batch*nanoseconds, fmt.Sprintf("%v sets on the sphere S^%v", sets, dim-1))
-	plan.ThreadBytes = uint64(8*batch*(dim+capsPerPass) + 8*sets)
+	plan, err := newPlan(detail, points, 1e-9*nanoseconds, fmt.Sprintf("%v sets on the sphere S^%v", sets, dim-1))
+	if points > batch {
+		plan.TrustedBlocks = method.TrustedBlocks(plan.SamplesPerBlock / points)
+	}
+	plan.ThreadBytes = uint64(9*batch*(dim+batch+capsPerPass) + 24*sets)
 	plan.SmallestErrors = []*pb.SmallestError{{Estimate: share, StdError: coverBias(detail)}, {Estimate: meanOverlap, StdError: coverBias(detail) * sets}}
 	return plan, err
 }
@@ -102,6 +106,9 @@ func (Cover) Reporter(_ *pb.JobSpec, _ []method.Stage, plan *pb.Plan) (method.Re
 	r := reading{counted: "overlap", maximum: maxOverlap, mean: meanOverlap, atLeast: least, bias: coverBias(detail)}
 	if caps := detail.GetCaps(); caps != nil {
 		r.atMost, r.exactMean = rows(caps), new(totalArea(caps))
+		if g := groupOf(caps); g.units > batch {
+			r.group = g
+		}
 		r.describe = func(point []float32) []*pb.Fact { return describeCapPoint(caps, point) }
 	} else {
 		r.atMost, r.exactMax = least, new(float64(least))

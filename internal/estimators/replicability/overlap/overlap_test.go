@@ -212,6 +212,23 @@ func TestRandomCaps(t *testing.T) {
 	}
 }
 
+// Equal caps all hold a point or none does, so the sums of a batch's vectors depend on each other as much as they can.
+func TestErrorsOfPairedPoints(t *testing.T) {
+	const runs, dim, caps = 100, 32, 64
+	centres := list(slices.Repeat([][]int{slices.Repeat([]int{1}, dim)}, caps))
+	var ofShare, ofMean float64
+	for seed := range runs {
+		result := run(t, "seed: %d\ncover_overlap: {cover: {caps: {centres: %s, angle: 1.5}}}", seed, centres)
+		mean, share := result.Estimate("mean_overlap"), result.Estimate("share", fmt.Sprint("overlap=", caps))
+		a, b := (share.Value-mean.GetExact()/caps)/share.StdError, (mean.Value-mean.GetExact())/mean.StdError
+		ofShare, ofMean = ofShare+a*a/runs, ofMean+b*b/runs
+	}
+	// The mean's error also allows for a kind of group that has not come up, so it may be wider.
+	if slack := 4 / math.Sqrt(2*runs); math.Abs(math.Sqrt(ofShare)-1) > slack || math.Sqrt(ofMean) > 1+slack {
+		t.Errorf("the real errors are %.2f and %.2f of the claimed", math.Sqrt(ofShare), math.Sqrt(ofMean))
+	}
+}
+
 func TestCapsThatOnlyTouchNeverOverlap(t *testing.T) {
 	const arcs = 1000
 	var centres [][]float64
