@@ -55,7 +55,7 @@ func TestMemory(t *testing.T) {
 
 	writeMatrix(b, "a.npy", count, dim)
 	listed := stabilityJob(dim, "polytope: {a: a.npy, b: 92}") + "\nstop: {time: 1s}"
-	// An input is also held as read, as numbers, and as encoded for the record.
+	// The job also keeps its own numbers.
 	const inputMB = 8 * count * dim / 1e6
-	atMost(t, "MB for the same plan from a 128 MiB file", peakMB(b, listed), baseMB+2*planMB+threadsMB+3*inputMB)
+	atMost(t, "MB for the same plan from a 128 MiB file", peakMB(b, listed), baseMB+2*planMB+threadsMB+inputMB)
 }

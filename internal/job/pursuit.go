@@ -122,7 +122,9 @@ func (p *Pursuit) openStage(ctx context.Context, pt *point) (err error) {
 	stage.PlanSHA256 = store.HashOf(stage.Record.Plan)
 	err = method.Guard(func() (err error) {
 		if err = checkReachable(stage.Plan, p.goal); err == nil && !stage.Plan.Preliminary {
+			reclaim(stage.Plan)
 			stage.reporter, err = p.job.Estimator.Reporter(pt.Spec, pt.earlier, stage.Plan)
+			reclaim(stage.Plan)
 		}
 		return err
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -73,6 +74,14 @@ func (j *Job) Plan(ctx context.Context, point Point, earlier []method.Stage) (*p
 		plan.Summary = append(plan.Summary, "it runs "+external.Describe(program)+", which needs --allow-exec")
 	}
 	return plan, nil
+}
+
+// reclaim frees a copy of a large plan, which its method made to write or read it, before the next one is made.
+func reclaim(plan *pb.Plan) {
+	const largeBytes = 16 << 20
+	if len(plan.Detail) > largeBytes {
+		runtime.GC()
+	}
 }
 
 // Top is the highest complete rung, or nil.
