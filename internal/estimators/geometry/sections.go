@@ -104,9 +104,6 @@ func designSampledSections(d *draft, cost probe.Cost, s *pb.SectionDesign) error
 	if s.Points = uint32(d.spec.GetCrossSection().GetPoints()); s.SubspaceDim == 1 {
 		s.Points = probe.Width
 	}
-	if d.Averaged && sampled(s) && rangeCount(s) > 0 {
-		return refusal.Field("cross_section", "the inner noise of sampled sections is not bounded over instances; give bins: 0, and no within")
-	}
 	k := int(min(s.SubspaceDim, d.Scene.Rank))
 	seconds, batch := cost.SectionSeconds(k, int(s.Points)), probe.SectionBatch(k)
 	if d.plan.ThreadBytes = cost.SectionBytes(k, int(s.Points)); d.plan.ThreadBytes > maxSectionBytes || seconds > maxSectionSeconds {

@@ -2,7 +2,6 @@ package geometry
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
@@ -88,32 +87,12 @@ func (r sectionReport) share(i int, q estimate.Quantity) []estimate.Estimate {
 		if least[set], most[set] = margin(0, -misjudged), margin(1, 2*misjudged); r.plain[set].Certain {
 			least[set], most[set] = estimates[set], estimates[set]
 		}
-		estimates[set] = blurred(estimates[set], least[set], most[set]).Between(0, 1)
+		estimates[set] = estimates[set].Blurred(least[set], most[set]).Between(0, 1)
 	}
 	for j, set := range r.Others()[:len(estimates)-count] {
 		if base := r.Roster.GetBaseline(); !r.Roster.SameAsBaseline[set] {
-			estimates[count+j] = blurred(estimates[count+j], gap(least[set], most[base]), gap(most[set], least[base])).Between(-1, 1)
+			estimates[count+j] = estimates[count+j].Blurred(least[set].Minus(most[base]), most[set].Minus(least[base])).Between(-1, 1)
 		}
 	}
 	return estimates
-}
-
-// blurred stretches an estimate's interval over those of a lower and an upper bound on the truth.
-func blurred(e, least, most estimate.Estimate) estimate.Estimate {
-	e.Beside = []*pb.Coordinate{estimate.Number("inner_noise", math.Max(e.Value-least.Value, most.Value-e.Value))}
-	e.Interval = func(level *estimate.Level) (float64, float64) {
-		low, _ := least.Interval(level)
-		_, high := most.Interval(level)
-		return low, high
-	}
-	return e
-}
-
-// gap is a − b, with an interval that needs no covariance.
-func gap(a, b estimate.Estimate) estimate.Estimate {
-	return estimate.Estimate{Value: a.Value - b.Value, Interval: func(level *estimate.Level) (float64, float64) {
-		aLow, aHigh := a.Interval(level)
-		bLow, bHigh := b.Interval(level)
-		return aLow - bHigh, aHigh - bLow
-	}}
 }
