@@ -10,7 +10,6 @@ import (
 )
 
 // Mehler and the child share one core. Each sample of a measure is one point that the child was sent.
-// A request holds 64 points, so in few dimensions the round trip sets the pace.
 func TestExternalProtocol(t *testing.T) {
 	b := testbed.New(t)
 	child := testbed.Program(t, "child")
@@ -29,7 +28,7 @@ func TestExternalProtocol(t *testing.T) {
 		atLeast(t, fmt.Sprintf("million coordinates a second in %v dimensions", dim), dim*measure(dim), 200)
 	}
 	for _, dim := range []float64{2, 32} {
-		atLeast(t, fmt.Sprintf("million points a second in %v dimensions", dim), measure(dim), 1)
+		atLeast(t, fmt.Sprintf("million points a second in %v dimensions", dim), measure(dim), 2)
 	}
 	for _, batch := range []int{100, 10_000} {
 		job := fmt.Sprintf("external: {command: %q, estimates: normal, batch: %d, parameters: {scale: 1}}", child, batch)

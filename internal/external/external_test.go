@@ -245,7 +245,7 @@ func TestFaults(t *testing.T) {
 		labels("command: CHILD, parameters: {cells: 3}"): "the label 3 is not",
 		labels("command: [CHILD, crash]"):                "(exit status 3)",
 		labels("command: [CHILD, hang], timeout: 0.5s"):  "no reply within its timeout of 500ms",
-		labels(`command: [CHILD, say, '{"id":1}']`):      "labels has 0 entries, and needs 64",
+		labels(`command: [CHILD, say, '{"id":1}']`):      "labels has 0 entries, and needs 1024",
 	} {
 		if err := fly(t, job, true); err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 2000 {
 			t.Errorf("%s\nwanted %q, got: %v", job, want, err)

@@ -64,9 +64,12 @@ func oracleBias(o *pb.Oracle) float64 {
 	return 0x1p-20*(2+math.Sqrt(float64(o.Directions.GetCount()))) + 0x1p-23*coarseness(o)
 }
 
-// oracleCost is a guess, between a compiled program and a script.
+// oracleSeconds is a guess at a program's time for a point, between a compiled one and a script.
+const oracleSeconds = 1e-6
+
+// oracleCost adds the time to lay out the coordinates.
 func oracleCost(dim uint64) (seconds float64, bytes uint64) {
-	return 1e-6 + 3e-9*float64(dim), 4 * TileWidth * dim
+	return oracleSeconds + 3e-9*float64(dim), 4 * TileWidth * dim
 }
 
 // ask returns the labels of some points, which fill writes one after another.
@@ -126,10 +129,7 @@ func (t *Tile) askProgram(o *pb.Oracle) decider {
 			x.put(payload[4*first:], count, dim)
 		}
 	}
-	return func(masks []uint64) error {
-		clear(masks)
-		return ask(o, TileWidth, dim, fill, func(point, label int) { masks[label] |= 1 << point })
-	}
+	return t.Batch.decider(o, dim, fill)
 }
 
 // askPrograms returns the points' labels in each part of the regions that is a program.

@@ -72,6 +72,8 @@ type Tile struct {
 	Coordinates []float32
 	// Excess is each point's squared length in the dropped dimensions, less their number. Only a radial scene reads it.
 	Excess []float32
+	// Batch may be set before the tile first labels.
+	Batch *Batch
 
 	*Labeller
 	values   []float32 // the coordinates and then the projections

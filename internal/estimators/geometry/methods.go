@@ -163,8 +163,10 @@ func (g geometric) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 	}
 	space, layout, seed := probe.NewSpace(detail.Scene), g.layout(detail), plan.Seed
 	return func() method.Runner {
+		space := space
+		space.Batch = sets.NewBatch(detail.Scene)
 		draw, values := g.newUnit(detail, space), make([]float64, layout.Values)
-		return func(index uint64) (*pb.Tally, error) {
+		return space.Batch.Serve(func(index uint64) (*pb.Tally, error) {
 			stream, block := rng.New(seed, index), layout.NewBlock(index)
 			for range detail.UnitsPerBlock {
 				clear(values)
@@ -174,7 +176,7 @@ func (g geometric) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 				block.AddUnit(values)
 			}
 			return block.Tally()
-		}
+		})
 	}, nil
 }
 

@@ -73,7 +73,8 @@ func prepareComparison(design *pb.MeasureComparison, units uint64, seed []byte) 
 				hits[comparison.Index(set, 0)] += float64(bits.OnesCount64(labels[sets.Inside]))
 			}
 		}
-		return func(index uint64) (*pb.Tally, error) {
+		l.tile.Batch = sets.NewBatch(design.Points.Scene)
+		return l.tile.Batch.Serve(func(index uint64) (*pb.Tally, error) {
 			block := layout.NewBlock(index)
 			points.Stream = rng.New(seed, index)
 			for range units {
@@ -90,7 +91,7 @@ func prepareComparison(design *pb.MeasureComparison, units uint64, seed []byte) 
 				block.AddUnit(hits)
 			}
 			return block.Tally()
-		}
+		})
 	}
 }
 

@@ -89,8 +89,9 @@ func (Method) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 	}
 	layout, newRun := layout(detail), samplerOf(detail).blocks(detail, plan.Seed)
 	return func() method.Runner {
-		run := newRun()
-		return func(index uint64) (*pb.Tally, error) {
+		batch := sets.NewBatch(detail.GetPoints().GetScene())
+		run := newRun(batch)
+		return batch.Serve(func(index uint64) (*pb.Tally, error) {
 			sums, block := run(index), layout.NewBlock(index)
 			if sums.err != nil {
 				return nil, sums.err
@@ -98,7 +99,7 @@ func (Method) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 			block.AddUnit(sums.values(detail.Lattice))
 			block.Offer(0, sums.largest, nil)
 			return block.Tally()
-		}
+		})
 	}, nil
 }
 

@@ -43,7 +43,7 @@ func (s sampler) drawsIn(seconds float64) uint64 {
 func (c *candidate) try(seconds float64) {
 	const leastWeights = 8
 	c.Lattice, c.DrawsPerBlock = c.sampler.dims > 0, max(c.sampler.drawsIn(seconds), leastWeights/c.sampler.weights)
-	values := c.sampler.blocks(c.MeasurePlan, pilotSeed)()(0)
+	values := c.sampler.blocks(c.MeasurePlan, pilotSeed)(nil)(0)
 	count := float64(c.DrawsPerBlock * c.sampler.weights)
 	replicates := values.values(c.Lattice)[1:]
 	for i := range replicates {

@@ -134,7 +134,7 @@ func pointSampler(design *pb.PointsDesign) sampler {
 				l, hits, weights := newLabeller(), &bitCounts{}, &kernel.PathRow{}
 				count := func(masks [][]uint64) { hits.add(masks[0][side]) }
 				return func(points *lattice.Points, sums *sums) {
-					if *hits = (bitCounts{}); sums.err == nil {
+					if *hits, l.tile.Batch = (bitCounts{}), sums.programs; sums.err == nil {
 						sums.err = l.draw(points, count)
 					}
 					for batch := 0; batch < lattice.Batches && *hits != (bitCounts{}); batch++ {

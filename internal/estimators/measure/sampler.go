@@ -6,6 +6,7 @@ import (
 	"github.com/mehler-mc/mehler/internal/estimators/measure/lattice"
 	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/rng"
+	"github.com/mehler-mc/mehler/internal/sets"
 	"github.com/mehler-mc/mehler/internal/tally"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -50,7 +51,9 @@ type sums struct {
 	replicates [lattice.Batches]kernel.PathRow
 	squares    kernel.PathRow
 	largest    float64
-	err        error
+	// Only a sampler that labels points has use for these.
+	programs *sets.Batch
+	err      error
 }
 
 func (s *sums) addRow(batch int, weights *kernel.PathRow) {
@@ -97,16 +100,16 @@ func layout(detail *pb.MeasurePlan) tally.Layout {
 }
 
 // blocks returns the function that gives each thread its way to run a block.
-func (s sampler) blocks(detail *pb.MeasurePlan, seed []byte) func() func(block uint64) *sums {
+func (s sampler) blocks(detail *pb.MeasurePlan, seed []byte) func(*sets.Batch) func(block uint64) *sums {
 	var shared *lattice.Lattice
 	if detail.Lattice {
 		shared = lattice.New(seed, s.dims, s.integrand)
 	}
 	newDraw, draws := s.prepare(float64(-math.Ln2*float64(detail.Exponent))), detail.DrawsPerBlock
-	return func() func(uint64) *sums {
+	return func(batch *sets.Batch) func(uint64) *sums {
 		draw := newDraw()
 		return func(block uint64) *sums {
-			points, sums := &lattice.Points{Lattice: shared, Stream: rng.New(seed, block)}, &sums{}
+			points, sums := &lattice.Points{Lattice: shared, Stream: rng.New(seed, block)}, &sums{programs: batch}
 			for i := range draws {
 				points.Index = block*draws + i
 				draw(points, sums)

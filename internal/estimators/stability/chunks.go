@@ -81,10 +81,10 @@ func reassembly(d *pb.ChunkDesign) kernel.Windows {
 	return kernel.NewWindows(starts, int(d.Chunks))
 }
 
-func prepareChunks(detail *pb.StabilityPlan) func() pairs {
+func prepareChunks(detail *pb.StabilityPlan) func(*sets.Batch) pairs {
 	d, scene := detail.GetChunks(), detail.Scene
 	windows := reassembly(d)
-	return func() pairs {
+	return func(*sets.Batch) pairs {
 		table := newBitTable(detail, windows.Sums())
 		// A ball's table exceeds its threshold outside, and a separable sum's inside.
 		fill := func(shape, point int, sums []float32, threshold float32, outside bool) {

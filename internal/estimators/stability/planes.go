@@ -112,10 +112,10 @@ type planes struct {
 	lanes  []uint32
 }
 
-func preparePlanes(detail *pb.StabilityPlan) func() pairs {
+func preparePlanes(detail *pb.StabilityPlan) func(*sets.Batch) pairs {
 	offsets := gridOffsets(detail)
 	painter := sets.NewPainter(detail.Scene, int(detail.GetPlanes().GetGroupSize()), int(detail.GetPlanes().GetGroups()), int(detail.GetPlanes().GetRemixes()))
-	return func() pairs {
+	return func(*sets.Batch) pairs {
 		return &planes{canvas: painter.NewCanvas(offsets), lanes: make([]uint32, len(offsets)*kernel.Lanes)}
 	}
 }

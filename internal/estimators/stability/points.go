@@ -60,11 +60,12 @@ func designPoints(detail *pb.StabilityPlan, comparisons int) (design, error) {
 // tilesPerUnit makes a unit long enough to hide the cost of counting it.
 func tilesPerUnit(curveSeconds float64) int { return int(1 + 2e-6/(sets.TileWidth*curveSeconds)) }
 
-func preparePoints(detail *pb.StabilityPlan) func() pairs {
+func preparePoints(detail *pb.StabilityPlan) func(*sets.Batch) pairs {
 	labeller, d, perStart := sets.NewLabeller(detail.Scene), detail.GetPoints(), 1+len(detail.Angles)
 	starts := len(d.Points) / perStart
-	return func() pairs {
+	return func(batch *sets.Batch) pairs {
 		curves, tile, table := labeller.NewCurves(), labeller.NewTile(), newBitTable(detail, int(d.Tiles)*starts)
+		tile.Batch = batch
 		return table.filledBy(func(stream *rng.Stream) error {
 			for word := 0; word < table.words; word += starts {
 				curves.Draw(stream)

@@ -86,8 +86,9 @@ func (Method) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 	}
 	newPairs, counts, seed, units := prepare(detail), newCounts(detail), plan.Seed, detail.UnitsPerBlock
 	return func() method.Runner {
-		draw, values := counts.unit(newPairs()), make([]float64, counts.layout.Values)
-		return func(index uint64) (*pb.Tally, error) {
+		batch := sets.NewBatch(detail.Scene)
+		draw, values := counts.unit(newPairs(batch)), make([]float64, counts.layout.Values)
+		return batch.Serve(func(index uint64) (*pb.Tally, error) {
 			stream, block := rng.New(seed, index), counts.layout.NewBlock(index)
 			for range units {
 				if err := draw(stream, values); err != nil {
@@ -96,6 +97,6 @@ func (Method) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 				block.AddUnit(values)
 			}
 			return block.Tally()
-		}
+		})
 	}, nil
 }

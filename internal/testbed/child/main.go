@@ -12,6 +12,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -36,10 +37,8 @@ type reply struct {
 
 func main() {
 	// Tests find the children and their folders through this file.
-	if log, err := os.OpenFile(os.Getenv("CHILD_LOG"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
-		folder, _ := os.Getwd()
-		fmt.Fprintln(log, os.Getpid(), folder)
-	}
+	folder, _ := os.Getwd()
+	note(os.Getenv("CHILD_LOG"), fmt.Sprint(os.Getpid(), " ", folder))
 	if slices.ContainsFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "MEHLER_") }) {
 		panic("a MEHLER_ variable came through")
 	}
@@ -62,6 +61,13 @@ func main() {
 	}
 }
 
+func note(path, line string) {
+	if log, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
+		fmt.Fprintln(log, line)
+		_ = log.Close()
+	}
+}
+
 func misbehave(fault string, r *request) {
 	switch verb, rest, _ := strings.Cut(fault, " "); verb {
 	case "crash":
@@ -70,6 +76,8 @@ func misbehave(fault string, r *request) {
 	case "hang":
 		fmt.Fprintln(os.Stderr, "thinking")
 		time.Sleep(time.Hour)
+	case "note":
+		note(rest, strconv.Itoa(r.Count))
 	case "say":
 		fmt.Println(rest)
 	case "twice":

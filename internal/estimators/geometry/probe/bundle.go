@@ -23,10 +23,19 @@ type columns = kernel.Columns
 type Space struct {
 	*pb.Scene
 	*sets.Labeller
+	// Batch may be set in a thread's own copy.
+	Batch *sets.Batch
 }
 
 // NewSpace takes a scene that sets.CostOfLabelling accepts.
-func NewSpace(scene *pb.Scene) Space { return Space{scene, sets.NewLabeller(scene)} }
+func NewSpace(scene *pb.Scene) Space { return Space{Scene: scene, Labeller: sets.NewLabeller(scene)} }
+
+// NewTile allocates a tile that uses the batch.
+func (s Space) NewTile() *sets.Tile {
+	tile := s.Labeller.NewTile()
+	tile.Batch = s.Batch
+	return tile
+}
 
 // Dropped is the number of dimensions that no shape has a direction in.
 func (s Space) Dropped() int { return int(s.Dim - s.Rank) }

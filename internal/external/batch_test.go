@@ -1,0 +1,58 @@
+//go:build unix
+
+package external_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mehler-mc/mehler/internal/external"
+	"github.com/mehler-mc/mehler/internal/rng"
+	"github.com/mehler-mc/mehler/internal/sets"
+	"github.com/mehler-mc/mehler/internal/testbed"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+func TestABatchChangesNoLabel(t *testing.T) {
+	requests := filepath.Join(t.TempDir(), "requests")
+	spec := &pb.ExternalSet{Command: []string{testbed.Program(t, "child"), "note", requests}}
+	defer external.NewPermit([]*pb.Program{{Command: spec.Command}}).Hold()()
+	oracle := &pb.Oracle{Directions: &pb.Directions{Count: 2}, Means: []float64{0}, Sigmas: []float64{1}, Use: external.Use(spec)}
+	scene := &pb.Scene{Dim: 2, Rank: 2, Shapes: []*pb.Shape{{Kind: &pb.Shape_Oracle{Oracle: oracle}}}}
+
+	// With adaptive set, the points depend on earlier labels, so a rehearsal cannot foresee them.
+	label := func(batch *sets.Batch, adaptive bool) *pb.Tally {
+		tile := sets.NewLabeller(scene).NewTile()
+		tile.Batch = batch
+		run := batch.Serve(func(block uint64) (*pb.Tally, error) {
+			seen, stream := &pb.Tally{}, rng.New(nil, block)
+			for range 20 {
+				tile.Draw(stream)
+				masks, err := tile.Label()
+				if err != nil {
+					return nil, err
+				}
+				if seen.Counts = append(seen.Counts, masks[0]...); adaptive {
+					stream = rng.New(nil, masks[0][sets.Inside])
+				}
+			}
+			return seen, nil
+		})
+		_, _ = run(0)
+		seen, err := run(1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return seen
+	}
+	batched := label(sets.NewBatch(scene), false)
+	if sizes, _ := os.ReadFile(requests); !slices.Equal(strings.Fields(string(sizes)), []string{"1024", "256", "1024", "256"}) {
+		t.Errorf("the requests held %q points", sizes)
+	}
+	if !slices.Equal(batched.Counts, label(nil, false).Counts) || !slices.Equal(label(sets.NewBatch(scene), true).Counts, label(nil, true).Counts) {
+		t.Error("the labels differ")
+	}
+}

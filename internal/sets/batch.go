@@ -1,0 +1,118 @@
+package sets
+
+import (
+	"hash/maphash"
+
+	"github.com/mehler-mc/mehler/internal/numeric"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+const (
+	// batchPoints is the most in one request.
+	batchPoints = 16 * TileWidth
+	// roundTripSeconds is about what a request costs a quick program, however few its points.
+	roundTripSeconds = 7e-5
+)
+
+// Batch lets one request to a program hold the points of many tiles. It rehearses each block, with made-up labels, to
+// learn its points, and then runs it with the answers at hand. It belongs to one thread. A nil Batch does nothing.
+type Batch struct {
+	rehearsing bool
+	queues     []*queue
+	err        error
+}
+
+// NewBatch returns nil unless the scene has programs, and round trips to them cost more than doing the rest twice.
+func NewBatch(scene *pb.Scene) *Batch {
+	programs := 0.0
+	for _, shape := range scene.GetShapes() {
+		walk(shape, func(shape *pb.Shape) { programs += numeric.Indicator(shape.GetOracle() != nil) })
+	}
+	if programs == 0 {
+		return nil
+	}
+	cost, _ := CostOfLabelling(scene) // the plan has been accepted
+	if rest := cost.DrawSeconds + cost.LabelSeconds - programs*oracleSeconds; 2*rest > programs*roundTripSeconds/TileWidth {
+		return nil
+	}
+	return &Batch{}
+}
+
+// Serve wraps the function that runs a block, whose tiles have been given the batch.
+func (b *Batch) Serve(run func(block uint64) (*pb.Tally, error)) func(block uint64) (*pb.Tally, error) {
+	if b == nil {
+		return run
+	}
+	return func(block uint64) (*pb.Tally, error) {
+		for _, q := range b.queues {
+			q.points, q.hashes, q.labels, q.next = q.points[:0], q.hashes[:0], q.labels[:0], 0
+		}
+		b.rehearsing, b.err = true, nil
+		_, _ = run(block) // only a program's failure counts, and b.err has that
+		b.rehearsing = false
+		for _, q := range b.queues {
+			q.send()
+		}
+		if b.err != nil {
+			return nil, b.err
+		}
+		return run(block)
+	}
+}
+
+// queue holds what one tile has put to one program during a block.
+type queue struct {
+	*Batch
+	oracle *pb.Oracle
+	dim    int
+	// points are those not yet sent.
+	points []byte
+	// hashes has one for the points of each call, and labels has the answers. The real run has made next calls.
+	hashes []uint64
+	labels []uint8
+	next   int
+}
+
+var hashSeed = maphash.MakeSeed()
+
+// decider has a program label a tile's points, which fill writes.
+func (b *Batch) decider(o *pb.Oracle, dim int, fill func(payload []byte)) decider {
+	direct := func(masks []uint64) error {
+		clear(masks)
+		return ask(o, TileWidth, dim, fill, func(point, label int) { masks[label] |= 1 << point })
+	}
+	if b == nil {
+		return direct
+	}
+	q, points := &queue{Batch: b, oracle: o, dim: dim}, make([]byte, 4*TileWidth*dim)
+	b.queues = append(b.queues, q)
+	return func(masks []uint64) error {
+		fill(points)
+		hash, labels := maphash.Bytes(hashSeed, points), make([]uint8, TileWidth)
+		switch {
+		case b.rehearsing:
+			if q.points, q.hashes = append(q.points, points...), append(q.hashes, hash); q.waiting() == batchPoints {
+				q.send()
+			}
+		case q.next < len(q.hashes) && q.hashes[q.next] == hash:
+			labels, q.next = q.labels[q.next*TileWidth:][:TileWidth], q.next+1
+		default: // these points depend on earlier labels
+			return direct(masks)
+		}
+		clear(masks)
+		for point, label := range labels {
+			masks[label] |= 1 << point
+		}
+		return b.err
+	}
+}
+
+func (q *queue) waiting() int { return TileWidth*len(q.hashes) - len(q.labels) }
+
+func (q *queue) send() {
+	if q.err == nil && q.waiting() > 0 {
+		fill := func(payload []byte) { copy(payload, q.points) }
+		q.err = ask(q.oracle, q.waiting(), q.dim, fill, func(_, label int) { q.labels = append(q.labels, uint8(label)) })
+	}
+	q.points = q.points[:0]
+}
