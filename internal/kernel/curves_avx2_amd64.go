@@ -14,6 +14,9 @@ func absPowAVX2(values []float32, p float32, log2Scale float32)
 func addAbsRowsAVX2(sums []float32, rows []float32, shift float32)
 
 //go:noescape
+func addRootRowsAVX2(sums []float32, rows []float32, shift float32)
+
+//go:noescape
 func sumsAboveAVX2(masks []uint64, table []float32, starts []uint32, terms int, threshold float32)
 
 //go:noescape

@@ -411,6 +411,74 @@ row_test:
 	VZEROUPPER
 	RET
 
+// func addRootRowsAVX2(sums []float32, rows []float32, shift float32)
+// Requires: AVX, AVX2
+TEXT ·addRootRowsAVX2(SB), NOSPLIT, $0-52
+	MOVQ         sums_base+0(FP), AX
+	MOVQ         rows_base+24(FP), CX
+	MOVQ         rows_len+32(FP), DX
+	XORL         BX, BX
+	VMOVUPS      all7fffffff<>+0(SB), Y0
+	VBROADCASTSS shift+48(FP), Y1
+	VMOVUPS      Y1, Y2
+	VMOVUPS      Y1, Y3
+	VMOVUPS      Y1, Y4
+	VMOVUPS      Y1, Y5
+	VMOVUPS      Y1, Y6
+	VMOVUPS      Y1, Y7
+	VMOVUPS      Y1, Y8
+	VMOVUPS      Y1, Y1
+	JMP          row_test
+
+row:
+	VPAND   (CX)(BX*4), Y0, Y9
+	VSQRTPS Y9, Y9
+	VADDPS  Y9, Y2, Y2
+	VPAND   32(CX)(BX*4), Y0, Y9
+	VSQRTPS Y9, Y9
+	VADDPS  Y9, Y3, Y3
+	VPAND   64(CX)(BX*4), Y0, Y9
+	VSQRTPS Y9, Y9
+	VADDPS  Y9, Y4, Y4
+	VPAND   96(CX)(BX*4), Y0, Y9
+	VSQRTPS Y9, Y9
+	VADDPS  Y9, Y5, Y5
+	VPAND   128(CX)(BX*4), Y0, Y9
+	VSQRTPS Y9, Y9
+	VADDPS  Y9, Y6, Y6
+	VPAND   160(CX)(BX*4), Y0, Y9
+	VSQRTPS Y9, Y9
+	VADDPS  Y9, Y7, Y7
+	VPAND   192(CX)(BX*4), Y0, Y9
+	VSQRTPS Y9, Y9
+	VADDPS  Y9, Y8, Y8
+	VPAND   224(CX)(BX*4), Y0, Y9
+	VSQRTPS Y9, Y9
+	VADDPS  Y9, Y1, Y1
+	ADDQ    $0x00000040, BX
+
+row_test:
+	CMPQ    BX, DX
+	JLT     row
+	VADDPS  (AX), Y2, Y0
+	VADDPS  32(AX), Y3, Y2
+	VADDPS  64(AX), Y4, Y3
+	VADDPS  96(AX), Y5, Y4
+	VADDPS  128(AX), Y6, Y5
+	VADDPS  160(AX), Y7, Y6
+	VADDPS  192(AX), Y8, Y7
+	VADDPS  224(AX), Y1, Y1
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y2, 32(AX)
+	VMOVUPS Y3, 64(AX)
+	VMOVUPS Y4, 96(AX)
+	VMOVUPS Y5, 128(AX)
+	VMOVUPS Y6, 160(AX)
+	VMOVUPS Y7, 192(AX)
+	VMOVUPS Y1, 224(AX)
+	VZEROUPPER
+	RET
+
 // func sumsAboveAVX2(masks []uint64, table []float32, starts []uint32, terms int, threshold float32)
 // Requires: AVX
 TEXT ·sumsAboveAVX2(SB), NOSPLIT, $0-84

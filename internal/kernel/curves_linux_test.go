@@ -27,6 +27,11 @@ var curveTrials = map[string]func(k kernels, tr *trial){
 		k.addAbsRows(sums, tr.floats(SumColumns*tr.IntN(9)), -tr.Float32())
 		tr.keepFloats(sums)
 	},
+	"addRootRows": func(k kernels, tr *trial) {
+		sums := tr.floats(SumColumns)
+		k.addRootRows(sums, tr.floats(SumColumns*tr.IntN(9)), -tr.Float32())
+		tr.keepFloats(sums)
+	},
 	"sumsAbove": func(k kernels, tr *trial) {
 		masks, terms := guarded[uint64](tr, tr.IntN(6)), 1+tr.IntN(5)
 		k.sumsAbove(masks, tr.floats(SumColumns+9), tr.integers(len(masks)*terms, 10), terms, float32(tr.IntN(2)))

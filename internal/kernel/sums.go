@@ -40,6 +40,22 @@ func addAbsRowsGo(sums, rows []float32, shift float32) {
 	}
 }
 
+// AddRootRows is AddAbsRows for the square roots of the absolute values.
+func AddRootRows(sums, rows []float32, shift float32) {
+	require(len(sums) == SumColumns && len(rows)%SumColumns == 0, "sums work in whole rows")
+	active.addRootRows(sums, rows, shift)
+}
+
+func addRootRowsGo(sums, rows []float32, shift float32) {
+	for column := range sums {
+		sum := shift
+		for i := column; i < len(rows); i += SumColumns {
+			sum += sqrt(abs(rows[i]))
+		}
+		sums[column] += sum
+	}
+}
+
 // Windows lists sums of windows into a table. Each window is SumColumns wide.
 type Windows struct {
 	starts []uint32

@@ -135,11 +135,18 @@ func (t *Tile) quadraticExcess(q *pb.Quadratic) func() []float32 {
 	}
 }
 
+// takesRoots tells whether a ball's terms are plain square roots, which cost far less than other powers.
+func takesRoots(ball *pb.NormBall) bool {
+	return ball.P == 0.5 && math.Abs(float64(ball.Log2Scale)) <= 40
+}
+
 // normTotal is the sum of a ball's terms on its boundary, as normExcess scales them.
 func normTotal(ball *pb.NormBall) float64 {
 	switch {
 	case ball.P == 2:
 		return float64(ball.Radius * ball.Radius)
+	case takesRoots(ball):
+		return math.Sqrt(ball.Radius)
 	case needsPower(ball):
 		return float64(ball.Dim) + float64(ball.Excess)
 	}
@@ -157,6 +164,10 @@ func (t *Tile) normExcess(ball *pb.NormBall) func() []float32 {
 // normSum returns the function that sums the terms of a ball that is not Euclidean, less a bound.
 func (t *Tile) normSum(ball *pb.NormBall, bound float64) func() []float32 {
 	sums, powers, power := make([]float32, TileWidth), make([]float32, sumRows*TileWidth), needsPower(ball)
+	add := kernel.AddAbsRows
+	if takesRoots(ball) {
+		add, power = kernel.AddRootRows, false
+	}
 	share := float32(bound * sumRows / float64(ball.Dim))
 	lastShare := float32(bound - float64(float64(share)*float64((ball.Dim-1)/sumRows)))
 	return func() []float32 {
@@ -170,7 +181,7 @@ func (t *Tile) normSum(ball *pb.NormBall, bound float64) func() []float32 {
 				terms = powers[:copy(powers, terms)]
 				kernel.AbsPow(terms, float32(ball.P), ball.Log2Scale)
 			}
-			kernel.AddAbsRows(sums, terms, shift)
+			add(sums, terms, shift)
 		}
 		return sums
 	}

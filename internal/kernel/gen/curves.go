@@ -2,6 +2,6 @@ package main
 
 func init() {
 	families["curves"] = []func(){
-		mix, absPow, addAbsRows, sumsAbove, matMulTile, large, pairs, arcs, paint, countFlips,
+		mix, absPow, addAbsRows, addRootRows, sumsAbove, matMulTile, large, pairs, arcs, paint, countFlips,
 	}
 }

@@ -39,8 +39,12 @@ func absPow() {
 	finish()
 }
 
-func addAbsRows() {
-	function("addAbsRows", "func(sums, rows []float32, shift float32)")
+func addAbsRows() { addTerms("addAbsRows", false) }
+
+func addRootRows() { addTerms("addRootRows", true) }
+
+func addTerms(name string, roots bool) {
+	function(name, "func(sums, rows []float32, shift float32)")
 	total, rows, n, i := Mem{Base: base("sums")}, base("rows"), length("rows"), counter()
 	magnitude := load(integer(signBit - 1))
 	sums := make(vectors, rowVectors).like(broadcast("shift")).unary(VMOVUPS)
@@ -48,6 +52,9 @@ func addAbsRows() {
 		for j, x := range run(at(rows, i), rowVectors) {
 			term := YMM()
 			VPAND(x, magnitude, term)
+			if roots {
+				VSQRTPS(term, term)
+			}
 			VADDPS(term, sums[j], sums[j])
 		}
 	})
