@@ -28,7 +28,6 @@ Batch = Callable[[], NDArray[np.generic]]
 
 BATCH_ENTRIES = 1 << 17
 QUANTILES = np.array([0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99])
-POINTS_ON_A_CIRCLE = 128
 FORMULAS: dict[str, Callable[[Floats], Labels]] = {
     "x[1] * x[2] + sin(x[3]) < x[4]^3": lambda x: x[0] * x[1] + np.sin(x[2]) < x[3] * x[3] * x[3],
     "max(x) + mean(tanh(x)) < 2.8": lambda x: x.max(axis=0) + np.tanh(x).mean(axis=0) < 2.8,
@@ -149,7 +148,7 @@ def cross_section(space: Space, f: Fields) -> Batch:
         x *= np.sqrt(space.dim / squares(x))
         z -= np.einsum("ij,ij->j", x, z) / space.dim * x
         z *= np.sqrt(space.dim / squares(z))
-        density = space.around(x, z, POINTS_ON_A_CIRCLE).mean(axis=0)
+        density = space.around(x, z, f.points).mean(axis=0)
         return np.array([density, (density >= f.within[0]) & (density <= f.within[1])])
 
     return batch

@@ -8,10 +8,10 @@ import "github.com/mehler-mc/mehler/internal/kernel/numbers"
 // that is some shift further round.
 type ringKernels struct {
 	ringFill     func(ring, rows, scales []float32)
-	ringMix      func(dst, ring, a, b []float32, shift int)
-	ringDots     func(sums, ring, weights []float32, shift int)
-	ringExtremes func(extremes, ring []float32, shift int)
-	ringCuts     func(masks []uint64, ring, reaches, frame []float32, shift int)
+	ringMix      func(dst, ring, partners, a, b []float32)
+	ringDots     func(sums, ring, partners, weights []float32)
+	ringExtremes func(extremes, ring, partners []float32)
+	ringCuts     func(masks []uint64, ring, partners, reaches, frame []float32)
 	within       func(masks []uint64, rows, low, high []float32)
 	largestForms func(largest, points, forms []float32, depth int)
 }
@@ -30,33 +30,55 @@ var activeRings = portableRings
 
 const ringColumns = numbers.RingColumns
 
-// MaxShift is the largest shift whose pairs are all new.
-const MaxShift = SumColumns/2 - 1
+const (
+	// MaxShift is the largest shift whose pairs are all new.
+	MaxShift = SumColumns/2 - 1
+	// Apart is the shift that takes each partner from another tile, so that no two pairs share a column.
+	Apart = SumColumns
+)
 
 // Columns holds a number for each column of a tile.
 type Columns = [SumColumns]float32
 
 // Ring is a tile of SumColumns columns, laid out so that each column x can be read beside a partner z.
-type Ring struct{ values []float32 }
+type Ring struct{ values, earlier []float32 }
 
 // RingRowBytes is the memory for one row of a Ring.
 const RingRowBytes = 4 * ringColumns
 
 // NewRing allocates a ring.
-func NewRing(rows int) Ring { return Ring{make([]float32, rows*ringColumns)} }
+func NewRing(rows int) Ring { return Ring{values: make([]float32, rows*ringColumns)} }
+
+// NewRingApart allocates a ring with an Earlier one.
+func NewRingApart(rows int) Ring { return Ring{NewRing(rows).values, NewRing(rows).values} }
 
 // Rows is the number of rows.
 func (r Ring) Rows() int { return len(r.values) / ringColumns }
 
 // Slice shares the rows from first up to end.
-func (r Ring) Slice(first, end int) Ring { return Ring{r.values[first*ringColumns : end*ringColumns]} }
-
-// Pair returns the entries of a column and of its partner in one row.
-func (r Ring) Pair(row, column, shift int) (x, z float32) {
-	return r.values[row*ringColumns+column], r.values[row*ringColumns+column+shift]
+func (r Ring) Slice(first, end int) Ring {
+	if r.values = r.values[first*ringColumns : end*ringColumns]; r.earlier != nil {
+		r.earlier = r.earlier[first*ringColumns : end*ringColumns]
+	}
+	return r
 }
 
-func requireShift(shift int) { require(shift >= 0 && shift <= MaxShift, "the shift is out of range") }
+// Row returns one row's entries, and those of their partners.
+func (r Ring) Row(row, shift int) (x, z *Columns) {
+	return (*Columns)(r.values[row*ringColumns:]), (*Columns)(r.partners(shift)[row*ringColumns:])
+}
+
+// partners starts at the first column's partner. The rows are as far apart as the ring's.
+func (r Ring) partners(shift int) []float32 {
+	if shift == Apart {
+		return r.earlier[:len(r.values)]
+	}
+	require(shift >= 0 && shift <= MaxShift, "the shift is out of range")
+	return r.values[min(shift, len(r.values)):]
+}
+
+// Earlier is the ring that holds the partners at the shift Apart.
+func (r Ring) Earlier() Ring { return Ring{values: r.earlier} }
 
 // Fill takes the rows of a tile, each times its scale.
 func (r Ring) Fill(rows, scales []float32) {
@@ -73,34 +95,32 @@ func ringFillGo(ring, rows, scales []float32) {
 
 // Mix writes the tile a·x + b·z.
 func (r Ring) Mix(dst []float32, a, b *Columns, shift int) {
-	requireShift(shift)
-	activeRings.ringMix(dst[:r.Rows()*SumColumns], r.values, a[:], b[:], shift)
+	activeRings.ringMix(dst[:r.Rows()*SumColumns], r.values, r.partners(shift), a[:], b[:])
 }
 
-func ringMixGo(dst, ring, a, b []float32, shift int) {
+func ringMixGo(dst, ring, partners, a, b []float32) {
 	for i := range dst {
 		column := i % SumColumns
 		at := i/SumColumns*ringColumns + column
-		dst[i] = fma(b[column], ring[at+shift], float32(a[column]*ring[at]))
+		dst[i] = fma(b[column], partners[at], float32(a[column]*ring[at]))
 	}
 }
 
 // AddDots adds each column's Σ weights[i]·x[i]·z[i] to sums.
 func (r Ring) AddDots(sums *Columns, weights []float32, shift int) {
-	requireShift(shift)
 	const run = 256 // short sums keep their digits
 	for first := 0; first < r.Rows(); first += run {
 		end := min(first+run, r.Rows())
-		activeRings.ringDots(sums[:], r.Slice(first, end).values, weights[first:end], shift)
+		activeRings.ringDots(sums[:], r.values[first*ringColumns:], r.partners(shift)[first*ringColumns:], weights[first:end])
 	}
 }
 
-func ringDotsGo(sums, ring, weights []float32, shift int) {
+func ringDotsGo(sums, ring, partners, weights []float32) {
 	for column := range sums {
 		var sum float32
 		for row, weight := range weights {
 			at := row*ringColumns + column
-			sum = fma(float32(weight*ring[at]), ring[at+shift], sum)
+			sum = fma(float32(weight*ring[at]), partners[at], sum)
 		}
 		sums[column] += sum
 	}
@@ -111,17 +131,16 @@ type Extremes [4 * SumColumns]float32
 
 // Widen makes the extremes take in the ring's rows.
 func (r Ring) Widen(extremes *Extremes, shift int) {
-	requireShift(shift)
 	const run = 48 // the kernel passes over the rows four times, so they should stay in the first-level cache
 	for first := 0; first < r.Rows(); first += run {
-		activeRings.ringExtremes(extremes[:], r.Slice(first, min(first+run, r.Rows())).values, shift)
+		activeRings.ringExtremes(extremes[:], r.values[first*ringColumns:min(first+run, r.Rows())*ringColumns], r.partners(shift)[first*ringColumns:])
 	}
 }
 
-func ringExtremesGo(extremes, ring []float32, shift int) {
-	for ; len(ring) > 0; ring = ring[ringColumns:] {
+func ringExtremesGo(extremes, ring, partners []float32) {
+	for first := 0; first < len(ring); first += ringColumns {
 		for column := range SumColumns {
-			x, z := ring[column], ring[column+shift]
+			x, z := ring[first+column], partners[first+column]
 			for i, y := range [...]float32{x + z, x - z} {
 				at := 2*i*SumColumns + column
 				if y > extremes[at] {
@@ -145,16 +164,15 @@ func (f *Frame) Turn(column int, x, z float32) (u, v float32) {
 
 // Cuts sets a mask for each row, with a bit for each column where u² + v² exceeds the row's reach.
 func (r Ring) Cuts(masks []uint64, reaches []float32, frame *Frame, shift int) {
-	requireShift(shift)
-	activeRings.ringCuts(masks[:r.Rows()], r.values, reaches[:r.Rows()], frame[:], shift)
+	activeRings.ringCuts(masks[:r.Rows()], r.values, r.partners(shift), reaches[:r.Rows()], frame[:])
 }
 
-func ringCutsGo(masks []uint64, ring, reaches, frame []float32, shift int) {
+func ringCutsGo(masks []uint64, ring, partners, reaches, frame []float32) {
 	for row := range masks {
 		masks[row] = 0
 		for column := range SumColumns {
 			at := row*ringColumns + column
-			if u, v := (*Frame)(frame).Turn(column, ring[at], ring[at+shift]); fma(v, v, float32(u*u)) > reaches[row] {
+			if u, v := (*Frame)(frame).Turn(column, ring[at], partners[at]); fma(v, v, float32(u*u)) > reaches[row] {
 				masks[row] |= 1 << column
 			}
 		}

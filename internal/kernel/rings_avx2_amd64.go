@@ -8,16 +8,16 @@ package kernel
 func ringFillAVX2(ring []float32, rows []float32, scales []float32)
 
 //go:noescape
-func ringMixAVX2(dst []float32, ring []float32, a []float32, b []float32, shift int)
+func ringMixAVX2(dst []float32, ring []float32, partners []float32, a []float32, b []float32)
 
 //go:noescape
-func ringDotsAVX2(sums []float32, ring []float32, weights []float32, shift int)
+func ringDotsAVX2(sums []float32, ring []float32, partners []float32, weights []float32)
 
 //go:noescape
-func ringExtremesAVX2(extremes []float32, ring []float32, shift int)
+func ringExtremesAVX2(extremes []float32, ring []float32, partners []float32)
 
 //go:noescape
-func ringCutsAVX2(masks []uint64, ring []float32, reaches []float32, frame []float32, shift int)
+func ringCutsAVX2(masks []uint64, ring []float32, partners []float32, reaches []float32, frame []float32)
 
 //go:noescape
 func withinAVX2(masks []uint64, rows []float32, low []float32, high []float32)

@@ -46,16 +46,15 @@ row_test:
 	VZEROUPPER
 	RET
 
-// func ringMixAVX2(dst []float32, ring []float32, a []float32, b []float32, shift int)
+// func ringMixAVX2(dst []float32, ring []float32, partners []float32, a []float32, b []float32)
 // Requires: AVX, FMA3
-TEXT ·ringMixAVX2(SB), NOSPLIT, $0-104
+TEXT ·ringMixAVX2(SB), NOSPLIT, $0-120
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    dst_len+8(FP), CX
 	XORL    DX, DX
 	MOVQ    ring_base+24(FP), BX
-	MOVQ    shift+96(FP), SI
-	LEAQ    (BX)(SI*4), SI
-	MOVQ    a_base+48(FP), DI
+	MOVQ    partners_base+48(FP), SI
+	MOVQ    a_base+72(FP), DI
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 64(DI), Y2
@@ -64,7 +63,7 @@ TEXT ·ringMixAVX2(SB), NOSPLIT, $0-104
 	VMOVUPS 160(DI), Y5
 	VMOVUPS 192(DI), Y6
 	VMOVUPS 224(DI), Y7
-	MOVQ    b_base+72(FP), DI
+	MOVQ    b_base+96(FP), DI
 	JMP     row_test
 
 row:
@@ -110,15 +109,14 @@ row_test:
 	VZEROUPPER
 	RET
 
-// func ringDotsAVX2(sums []float32, ring []float32, weights []float32, shift int)
+// func ringDotsAVX2(sums []float32, ring []float32, partners []float32, weights []float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·ringDotsAVX2(SB), NOSPLIT, $0-80
-	MOVQ  weights_base+48(FP), AX
-	MOVQ  weights_len+56(FP), CX
+TEXT ·ringDotsAVX2(SB), NOSPLIT, $0-96
+	MOVQ  weights_base+72(FP), AX
+	MOVQ  weights_len+80(FP), CX
 	XORL  DX, DX
 	MOVQ  ring_base+24(FP), BX
-	MOVQ  shift+72(FP), SI
-	LEAQ  (BX)(SI*4), SI
+	MOVQ  partners_base+48(FP), SI
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
@@ -174,14 +172,13 @@ row_test:
 	VZEROUPPER
 	RET
 
-// func ringExtremesAVX2(extremes []float32, ring []float32, shift int)
+// func ringExtremesAVX2(extremes []float32, ring []float32, partners []float32)
 // Requires: AVX
-TEXT ·ringExtremesAVX2(SB), NOSPLIT, $0-56
+TEXT ·ringExtremesAVX2(SB), NOSPLIT, $0-72
 	MOVQ    extremes_base+0(FP), AX
 	MOVQ    ring_len+32(FP), CX
 	MOVQ    ring_base+24(FP), DX
-	MOVQ    shift+48(FP), BX
-	LEAQ    (DX)(BX*4), BX
+	MOVQ    partners_base+48(FP), BX
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
 	VMOVUPS 256(AX), Y2
@@ -349,17 +346,16 @@ row6_test:
 	VZEROUPPER
 	RET
 
-// func ringCutsAVX2(masks []uint64, ring []float32, reaches []float32, frame []float32, shift int)
+// func ringCutsAVX2(masks []uint64, ring []float32, partners []float32, reaches []float32, frame []float32)
 // Requires: AVX, FMA3
-TEXT ·ringCutsAVX2(SB), NOSPLIT, $0-104
+TEXT ·ringCutsAVX2(SB), NOSPLIT, $0-120
 	MOVQ    masks_base+0(FP), AX
 	MOVQ    masks_len+8(FP), CX
-	MOVQ    reaches_base+48(FP), DX
-	MOVQ    frame_base+72(FP), BX
+	MOVQ    reaches_base+72(FP), DX
+	MOVQ    frame_base+96(FP), BX
 	XORL    SI, SI
 	MOVQ    ring_base+24(FP), DI
-	MOVQ    shift+96(FP), R8
-	LEAQ    (DI)(R8*4), R8
+	MOVQ    partners_base+48(FP), R8
 	VMOVUPS 512(BX), Y0
 	VMOVUPS 544(BX), Y1
 	VMOVUPS 576(BX), Y2

@@ -10,6 +10,9 @@ func keepRowMasks(tr *trial, masks []uint64) {
 	}
 }
 
+// partnersOf ends where the partners at the largest shift do.
+func partnersOf(tr *trial, rows int) []float32 { return tr.floats(max(0, rows*ringColumns-MaxShift)) }
+
 var ringTrials = map[string]func(k ringKernels, tr *trial){
 	"ringFill": func(k ringKernels, tr *trial) {
 		rows := tr.IntN(5)
@@ -20,22 +23,22 @@ var ringTrials = map[string]func(k ringKernels, tr *trial){
 	"ringMix": func(k ringKernels, tr *trial) {
 		rows := tr.IntN(5)
 		dst := tr.floats(rows * SumColumns)
-		k.ringMix(dst, tr.floats(rows*ringColumns), tr.floats(SumColumns), tr.floats(SumColumns), tr.IntN(MaxShift+1))
+		k.ringMix(dst, tr.floats(rows*ringColumns), partnersOf(tr, rows), tr.floats(SumColumns), tr.floats(SumColumns))
 		tr.keepFloats(dst)
 	},
 	"ringDots": func(k ringKernels, tr *trial) {
 		rows, sums := tr.IntN(9), tr.floats(SumColumns)
-		k.ringDots(sums, tr.floats(rows*ringColumns), tr.floats(rows), tr.IntN(MaxShift+1))
+		k.ringDots(sums, tr.floats(rows*ringColumns), partnersOf(tr, rows), tr.floats(rows))
 		tr.keepFloats(sums)
 	},
 	"ringExtremes": func(k ringKernels, tr *trial) {
-		extremes := tr.floats(len(Extremes{}))
-		k.ringExtremes(extremes, tr.floats(tr.IntN(9)*ringColumns), tr.IntN(MaxShift+1))
+		rows, extremes := tr.IntN(9), tr.floats(len(Extremes{}))
+		k.ringExtremes(extremes, tr.floats(rows*ringColumns), partnersOf(tr, rows))
 		tr.keepFloats(extremes)
 	},
 	"ringCuts": func(k ringKernels, tr *trial) {
 		masks := guarded[uint64](tr, tr.IntN(6))
-		k.ringCuts(masks, tr.floats(len(masks)*ringColumns), tr.floats(len(masks)), tr.floats(len(Frame{})), tr.IntN(MaxShift+1))
+		k.ringCuts(masks, tr.floats(len(masks)*ringColumns), partnersOf(tr, len(masks)), tr.floats(len(masks)), tr.floats(len(Frame{})))
 		keepRowMasks(tr, masks)
 	},
 	"largestForms": func(k ringKernels, tr *trial) {

@@ -85,6 +85,17 @@ func AddGram(sums []float32, stride int, rows, weights, scratch []float32) {
 	}
 }
 
+// AddLowerDots is AddGram for the inner products of a's rows with b's. The stride is their number.
+func AddLowerDots(sums, a, b []float32, width int) {
+	count := len(a) / width
+	require(width%Lanes == 0 && count%GramRows == 0 && len(b) >= len(a) && len(sums) >= count*count, "the matrices do not match")
+	for j := 0; j < count; j += numbers.GramTileColumns {
+		for i := j - j%numbers.GramTileRows; i < count; i += numbers.GramTileRows {
+			activeWaves.addGramTile(sums[i*count+j:], a[i*width:], b[j*width:], width, count)
+		}
+	}
+}
+
 func addGramTileGo(sums, a, b []float32, width, stride int) {
 	for i := range numbers.GramTileRows {
 		for j := range numbers.GramTileColumns {

@@ -101,6 +101,12 @@ var bodies = []body{
 	{"saddle", 3, "{quadric: {q: [[1, -0.5, 0.2]], b: [0, 0.4, 0], c: 0.3}}", func(x []float64) bool {
 		return x[0]*x[0]-x[1]*x[1]/2+x[2]*x[2]/5+0.4*x[1] <= 0.3
 	}},
+	{"cone", 12, "{quadric: {q: [[1, -1, 0.5, -0.3, 0, 0, 0, 0, 0, 0, 0, 0]], c: 0}}", func(x []float64) bool {
+		return x[0]*x[0]-x[1]*x[1]+x[2]*x[2]/2-0.3*x[3]*x[3] <= 0
+	}},
+	{"hyperboloid", 10, "{quadric: {q: [[-1, -1, 2, 0, 0, 0, 0, 0, 0, 0]], b: 0.2, c: -0.5}}", func(x []float64) bool {
+		return 2*x[2]*x[2]-x[0]*x[0]-x[1]*x[1]+floats.Sum(x)/5 <= -0.5
+	}},
 	{"ball or halfspace", 12, "{union: [{ball: {radius: 3}}, {halfspace: {threshold: -0.5}}]}", func(x []float64) bool { return square(x) <= 9 || x[0] <= -0.5 }},
 	{"formula", 12, `{expr: "x[2]^3 + sin(x[5]) < 0.4"}`, func(x []float64) bool { return x[1]*x[1]*x[1]+math.Sin(x[4]) < 0.4 }},
 	{"formula in a slab", 12, `{intersection: [{slab: {half_width: 1.5}}, {complement: {expr: "x[1] * x[2]^3 > 0.2"}}]}`, func(x []float64) bool {

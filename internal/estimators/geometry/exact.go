@@ -19,6 +19,20 @@ func productOf(shape *pb.Shape) *pb.Facets {
 	return nil
 }
 
+// signFactors is the number of projections whose signs multiply to ±f, or 0 if f is no such product.
+func signFactors(shape *pb.Shape) int {
+	inner, _ := sets.Uncomplemented(shape)
+	f := inner.GetFacets()
+	count := int(f.GetNormals().GetCount())
+	for i := range count {
+		lower, upper := sets.Bounds(f, i)
+		if count > 1 && !f.Parity || !(lower == 0 && math.IsInf(upper, 1) || upper == 0 && math.IsInf(lower, -1)) {
+			return 0
+		}
+	}
+	return count
+}
+
 func normalMass(lower, upper float64) float64 {
 	if lower > 0 {
 		lower, upper = -upper, -lower

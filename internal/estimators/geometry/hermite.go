@@ -9,6 +9,7 @@ import (
 	"github.com/mehler-mc/mehler/internal/estimators/geometry/probe"
 	"github.com/mehler-mc/mehler/internal/estimators/geometry/spectrum"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/numeric"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/rng"
 	"github.com/mehler-mc/mehler/internal/sets"
@@ -95,10 +96,14 @@ func levelOf(h *pb.HermiteDesign, quantity int) int {
 	return quantity
 }
 
-// plainValue is a level's weight where that needs no sampling: for a constant, and at a symmetric set's odd levels.
+// plainValue is a level's weight where that needs no sampling: for a constant, and where a symmetry makes it 0.
+// A product of independent signs is odd in each of them, so it has nothing below their number.
 func plainValue(shape *pb.Shape, level int) *float64 {
-	if sets.Constant(shape) || level%2 == 1 && sets.Symmetric(shape) {
-		return new(indicator(level == 0))
+	switch signs := signFactors(shape); {
+	case sets.Constant(shape):
+		return new(numeric.Indicator(level == 0))
+	case level%2 == 1 && sets.Symmetric(shape), signs > 0 && (level+signs)%2 == 1, level < signs && productOf(shape) != nil:
+		return new(0.0)
 	}
 	return nil
 }
@@ -118,8 +123,12 @@ func (hermite) newUnit(detail *pb.GeometryPlan, space probe.Space) unit {
 	}
 	certain := map[int]float64{}
 	for set, shape := range space.Shapes {
+		plain := make([]*float64, max(2, levels))
+		for level := range plain {
+			plain[level] = plainValue(shape, level)
+		}
 		for i := range c.Quantities {
-			if value := plainValue(shape, levelOf(h, i)); value != nil {
+			if value := plain[levelOf(h, i)]; value != nil {
 				certain[c.Index(set, i)] = *value
 			}
 		}

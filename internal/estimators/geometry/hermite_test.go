@@ -99,3 +99,12 @@ func TestLevelOneVector(t *testing.T) {
 	result.Expect(4*density(1)*density(1), "weight", "level=1")
 	result.Expect(-4*density(1), "coefficient", "variable=1")
 }
+
+func TestWeightsOfSignProducts(t *testing.T) {
+	const first, third = 2 / math.Pi, 1 / (3 * math.Pi)
+	expectWeights(t, "dim: 5\nset: {halfspace: {}}", "coefficients", []float64{0, first, 0, third}, 1e-3)
+	expectWeights(t, "dim: 5\nset: {sign_product: {count: 2}}", "exchangeable", []float64{0, 0, first * first, 0, 2 * first * third}, 1e-3)
+	// Correlated signs have weight below their number.
+	result := jobtest.Run(t, "set: {sign_product: {count: 2}}\ngaussian: {covariance: [[1, 0.5], [0.5, 1]]}\nhermite: {}")
+	result.Expect(1.0/9, "weight", "level=0")
+}

@@ -2,18 +2,13 @@ package geometry
 
 import (
 	"fmt"
-	"math"
-	"math/bits"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators/geometry/probe"
 	"github.com/mehler-mc/mehler/internal/estimators/geometry/spectrum"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
-	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/numeric"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/rng"
 	"github.com/mehler-mc/mehler/internal/sets"
@@ -59,6 +54,7 @@ func (weakLearning) normalize(spec *pb.JobSpec) error {
 }
 
 func (weakLearning) design(d *draft) error {
+	probe.KeepSmallDim(d.Scene)
 	testing := &pb.TestingDesign{MedianExcess: float32(squaredChiQuantile(d.Scene.Dim, 0.5) - float64(d.Scene.Dim))}
 	given, sums := d.spec.GetWeakLearning().Examples, int(d.Scene.Rank)*len(d.Scene.Shapes)
 	asked := d.spec.GetWeakLearning().GetExamples() > 0
@@ -81,72 +77,10 @@ func (weakLearning) design(d *draft) error {
 	const radiiSeconds = 15e-9
 	cost.DrawSeconds += radiiSeconds
 	d.Design = &pb.GeometryPlan_Testing{Testing: testing}
-	d.pairs(cost.Lines(cost.LineSeconds(4)))
+	lines := d.pairs(cost.Lines(cost.LineSeconds(4)))
 	d.limitErrors(accuracyName, estimate.Difference, 2)
-	d.plan.Summary = []string{fmt.Sprintf("a unit tests %d lines through %d vectors, at two radii each", probe.LineCount(int(d.Shifts)), probe.Width)}
+	d.plan.Summary = []string{fmt.Sprintf("a unit tests %d lines through %d vectors, at two radii each", lines.Probes, lines.Vectors)}
 	return nil
-}
-
-func designTraining(d *draft, examples uint64) error {
-	cost, err := d.cost()
-	tileSeconds := probe.Width * (cost.DrawSeconds + cost.LabelSeconds + float64(len(d.Scene.Shapes))*(2e-9+float64(d.Scene.Rank)*probe.EntrySeconds))
-	tiles := (examples + probe.Width - 1) / probe.Width
-	// Blocks of a power of two tiles divide the usual counts.
-	perBlock := min(tiles, 1<<(bits.Len64(max(8, method.UnitsPerBlock(tileSeconds)))-1))
-	d.Design = &pb.GeometryPlan_Training{Training: &pb.TrainingDesign{Tiles: uint32(perBlock)}}
-	d.UnitsPerBlock, d.unitSamples, d.unitSeconds = 1, int(perBlock*probe.Width), float64(perBlock)*tileSeconds
-	d.plan.Preliminary, d.plan.FixedBlocks = true, (tiles+perBlock-1)/perBlock
-	d.plan.Summary = []string{fmt.Sprintf("learns a halfspace from %d examples", d.plan.FixedBlocks*uint64(d.unitSamples))}
-	return err
-}
-
-// addHalfspaces adds to the scene each set's halfspace: its normal is the examples' mean of label × point, and it has
-// the measure that they show.
-func addHalfspaces(d *draft, testing *pb.TestingDesign, training method.Stage) error {
-	trained, err := detailOf(training.Plan)
-	if err != nil {
-		return err
-	}
-	totals, err := weakLearning{}.layout(trained).Read(training.Tally)
-	if err != nil {
-		return err
-	}
-	// The sums are in the coordinates of the scene that they were taken in.
-	d.Scene, testing.Examples = trained.Scene, totals.Units()*training.Plan.SamplesPerBlock
-	rank, dropped := int(d.Scene.Rank), d.Scene.Dim-d.Scene.Rank
-	// The learner does not know which coordinates matter. In the others its normal is Gaussian noise,
-	// for which one more coordinate stands.
-	noise := 0.0
-	if dropped > 0 {
-		noise = distuv.ChiSquared{K: float64(dropped), Src: rng.New(training.Plan.Seed, math.MaxUint64)}.Rand() / float64(testing.Examples)
-		d.Scene.Rank++
-	}
-	for set := range d.Scene.Roster.Names {
-		mean, normal := totals.Mean(set*(rank+1)), make([]float64, d.Scene.Rank)
-		for i := range rank {
-			normal[i] = -totals.Mean(set*(rank+1) + 1 + i)
-		}
-		if dropped > 0 {
-			normal[rank] = math.Sqrt(noise * max(0, 1-mean*mean))
-		}
-		d.Scene.Shapes = append(d.Scene.Shapes, halfspace(normal, min(1, max(0, (1+mean)/2))))
-	}
-	return nil
-}
-
-func halfspace(normal []float64, measure float64) *pb.Shape {
-	const far = 40
-	if floats.Norm(normal, 2) == 0 {
-		normal[0] = 1
-	}
-	listed, length := &pb.ListedNormals{Rank: uint64(len(normal))}, floats.Norm(normal, 2)
-	for _, x := range normal {
-		listed.Values = append(listed.Values, float32(x/length))
-	}
-	return &pb.Shape{Kind: &pb.Shape_Facets{Facets: &pb.Facets{
-		Normals: &pb.Directions{Count: 1, Kind: &pb.Directions_Listed{Listed: listed}},
-		Upper:   []float64{min(max(distuv.UnitNormal.Quantile(measure), -far), far)},
-	}}}
 }
 
 func learningComparison(detail *pb.GeometryPlan) estimate.Comparison {
@@ -164,12 +98,12 @@ func (weakLearning) newUnit(detail *pb.GeometryPlan, space probe.Space) unit {
 	if training := detail.GetTraining(); training != nil {
 		return spectrum.NewChow(space, int(training.Tiles)).Draw
 	}
-	c, lines, radii := learningComparison(detail), probe.NewLines(space, int(detail.Shifts)), newMedianRadii(detail)
+	c, lines, radii := learningComparison(detail), probe.NewLines(space, int(detail.Shifts), true), newMedianRadii(detail)
 	count, learned := len(c.Roster.Names), detail.GetTesting().Examples > 0
 	inside, guessed := make([]uint64, 4), make([]uint64, 4)
 	return func(stream *rng.Stream, values []float64) error {
 		lines.Draw(stream)
-		radii.draw(stream)
+		radii.draw(stream, lines.SpareSquares())
 		for range lines.All() {
 			for set := range count {
 				err := lines.Inside(set, radii.distances[:], inside)
@@ -185,50 +119,11 @@ func (weakLearning) newUnit(detail *pb.GeometryPlan, space probe.Space) unit {
 				near, far, own := hits(inside), hits(inside[2:]), values[c.Index(set, 0):]
 				own[fullIndex] += float64(near + far)
 				own[medianBallIndex] += float64(near + 2*probe.Width - far)
-				own[halfspaceIndex] += indicator(learned) * float64(hits(guessed)+hits(guessed[2:]))
+				own[halfspaceIndex] += numeric.Indicator(learned) * float64(hits(guessed)+hits(guessed[2:]))
 			}
 		}
 		finishUnit(c, values, 4*probe.LineCount(int(detail.Shifts)))
 		return nil
-	}
-}
-
-// medianRadii draws lengths of Gaussian points, and sorts them by their side of the median.
-type medianRadii struct {
-	// wanted is the least number of lengths on each side. Where a vector has one line, fresh lengths would cost the most.
-	dim, wanted  int
-	medianExcess float32
-	excesses     kernel.Columns
-	// distances has a row of lengths below the median, the same negated, and then two such rows above it.
-	distances [4 * probe.Width]float32
-}
-
-func newMedianRadii(detail *pb.GeometryPlan) *medianRadii {
-	return &medianRadii{dim: int(detail.Scene.Dim), wanted: min(1+16*int(detail.Shifts), probe.Width), medianExcess: detail.GetTesting().MedianExcess}
-}
-
-func (m *medianRadii) draw(stream *rng.Stream) {
-	// Each side has a spare place, for what comes after it is full.
-	var sides [2][probe.Width + 1]float32
-	var filled [2]int
-	for min(filled[0], filled[1]) < m.wanted {
-		stream.CentredChiSquares(m.excesses[:], m.dim)
-		for _, excess := range m.excesses {
-			side := 0
-			if excess > m.medianExcess {
-				side = 1
-			}
-			sides[side][filled[side]] = max(0, excess+float32(m.dim))
-			filled[side] = min(filled[side]+1, probe.Width)
-		}
-	}
-	for side := range sides {
-		rows := m.distances[2*side*probe.Width:]
-		for c := 0; c < probe.Width; c += filled[side] {
-			copy(rows[c:probe.Width], sides[side][:filled[side]])
-		}
-		kernel.Apply(kernel.OpSqrt, rows[:probe.Width], rows)
-		kernel.Mix(rows[probe.Width:2*probe.Width], rows, rows, -1, 0)
 	}
 }
 

@@ -108,10 +108,11 @@ func (d *draft) cost() (probe.Cost, error) {
 	return cost, err
 }
 
-// pairs records that a unit is one tile.
-func (d *draft) pairs(shifts int, tileSeconds float64) {
+// pairs records that a unit is one Draw.
+func (d *draft) pairs(p probe.Pairing) probe.Pairing {
 	const overheadSeconds = 200e-9
-	d.Shifts, d.unitSamples, d.unitSeconds = uint32(shifts), probe.Width, tileSeconds+overheadSeconds
+	d.Shifts, d.unitSamples, d.unitSeconds = uint32(p.Shifts), p.Vectors, p.Seconds+overheadSeconds
+	return p
 }
 
 // limitErrors tells how small the errors of an estimate and its difference can be, as a multiple of the sets' biases.
@@ -171,6 +172,7 @@ func (g geometric) Prepare(plan *pb.Plan) (func() method.Runner, error) {
 			for range detail.UnitsPerBlock {
 				clear(values)
 				if err := draw(stream, values); err != nil {
+					draw = g.newUnit(detail, space) // it may hold half a unit's sums
 					return nil, err
 				}
 				block.AddUnit(values)

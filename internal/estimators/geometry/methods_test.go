@@ -72,7 +72,7 @@ func TestIntervalsCover(t *testing.T) {
 	check("dim: 3\nset: {slab: {half_width: 1}}\nshell_density: {radius: 4, kappa: 0.1}", (1/0.9-1)*10*4,
 		func(r jobtest.Result) *pb.Estimate { return r.Estimate("general_ratio") })
 	// A weight of 0 has the most skewed units.
-	check("dim: 3\nset: {halfspace: {}}\nhermite: {}", 0, func(r jobtest.Result) *pb.Estimate { return r.Estimate("weight", "level=2") })
+	check("dim: 3\nset: {slab: {measure: 0.5}}\nhermite: {}", 0, func(r jobtest.Result) *pb.Estimate { return r.Estimate("weight", "level=0") })
 }
 
 func TestConstantSets(t *testing.T) {

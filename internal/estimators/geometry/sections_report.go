@@ -16,18 +16,21 @@ type sectionReport struct {
 	totals tally.Totals
 	// plain has no exact values.
 	plain []estimate.Known
-	step  float64
+	// blurred tells for each set whether the inner noise blurs its shares.
+	blurred []bool
+	step    float64
 }
 
 func (crossSection) reporter(_ *pb.JobSpec, detail *pb.GeometryPlan) func(tally.Totals) method.Findings {
 	s := detail.GetSections()
 	r := sectionReport{SectionDesign: s, Comparison: sectionComparison(detail), step: tileStep}
-	if s.Points > 0 {
+	if s.Sections > 0 {
 		r.step = 1 / float64(s.Sections)
 	}
 	var means []estimate.Known
 	for set, known := range s.Known {
 		r.plain = append(r.plain, estimate.Known{Bias: detail.Biases[set], Certain: known.Certain})
+		r.blurred = append(r.blurred, !known.Certain && (s.SubspaceDim > 2 || lacksArcs(detail.Scene.Shapes[set])))
 		means = append(means, estimate.Known{Bias: detail.Biases[set], Certain: known.Certain, Exact: known.Exact})
 	}
 	mean := bounded{estimate.Quantity{Index: meanIndex, Name: meanName, Difference: estimate.Difference, Step: r.step, Known: means}, 0, 1}
@@ -84,7 +87,7 @@ func (r sectionReport) share(i int, q estimate.Quantity) []estimate.Estimate {
 			q.Index = marginIndex(r.SectionDesign, i) + side
 			return r.Estimate(r.totals, q, set).Affine(1, slack)
 		}
-		if least[set], most[set] = margin(0, -misjudged), margin(1, 2*misjudged); r.plain[set].Certain {
+		if least[set], most[set] = margin(0, -misjudged), margin(1, 2*misjudged); !r.blurred[set] {
 			least[set], most[set] = estimates[set], estimates[set]
 		}
 		estimates[set] = estimates[set].Blurred(least[set], most[set]).Between(0, 1)

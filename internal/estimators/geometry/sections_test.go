@@ -91,3 +91,43 @@ func TestLargeSubspaces(t *testing.T) {
 		}
 	}
 }
+
+// The formula and the slab are one set, so their planes have the same densities: sampled for one, exact for the other.
+func TestSampledPlanesBesideExactOnes(t *testing.T) {
+	const slab, formula = "{slab: {half_width: 1}}", "{expr: 'abs(x[1]^3 + x[1]) < 2'}"
+	result := jobtest.Run(t, "dim: 9\nbaseline: slab\ncross_section: {within: [0.5, 0.7], bins: 5, points: 64}\nstop: {std_error: 0.002}\n"+
+		"sets: {slab: "+slab+", formula: "+formula+", both: {intersection: [{slab: {half_width: 1}}, {expr: 'sin(x[2]) < 2'}]}}")
+	variance := result.Estimate("density_variance", "set=slab")
+	for _, set := range []string{"set=formula", "set=both"} {
+		result.Expect(0, "difference", set)
+		if e := result.Estimate("density_variance", set); math.Abs(e.Value-variance.Value) > variance.StdError {
+			t.Errorf("at %s the variance is %v, and from arcs %v", set, e, variance)
+		}
+		for _, from := range []float64{0.2, 0.4, 0.6} {
+			truth := slabSections(9, 1, 3, from+0.2) - slabSections(9, 1, 3, from)
+			if e := result.Estimate("histogram", set, fmt.Sprint("from=", from)); truth < e.Low || truth > e.High {
+				t.Errorf("the truth is %v, and the estimate %v", truth, e)
+			}
+		}
+	}
+	if e := result.Estimate("within", "set=slab"); e.High-e.Low > 4.1*e.StdError {
+		t.Errorf("a set with arcs is blurred: %v", e)
+	}
+}
+
+// Stripes that are finer than the strata make the points independent, which is the worst case for the margin.
+func TestMarginHoldsForFineStripes(t *testing.T) {
+	result := jobtest.Run(t, "dim: 2\nset: {expr: 'sin(1000 * x[1]) > 0'}\ncross_section: {within: [0.5001, 1]}")
+	if e := result.Estimate("within"); e.Low > 0 || e.Value < 0.4 {
+		t.Errorf("every density is 0.5, and the share above that is %v", e)
+	}
+	result.Expect(0, "density_variance")
+}
+
+func TestOddProductsOfSignsHalveEveryPlane(t *testing.T) {
+	for _, set := range []string{"{sign_product: {count: 3}}", "{halfspace: {}}"} {
+		result := jobtest.Run(t, "dim: 12\ncross_section: {within: [0.5, 0.5]}\nset: "+set)
+		result.Expect(0.5, "density_mean")
+		result.Expect(1, "within")
+	}
+}

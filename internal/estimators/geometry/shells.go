@@ -83,6 +83,7 @@ func shellField(s *pb.ShellDensity) (string, []float64) {
 }
 
 func (shellDensity) design(d *draft) error {
+	probe.KeepSmallDim(d.Scene)
 	cost, err := d.cost()
 	if err != nil {
 		return err
@@ -96,9 +97,9 @@ func (shellDensity) design(d *draft) error {
 		shells.InnerRadii = append(shells.InnerRadii, innerRadius(shape))
 	}
 	d.Design = &pb.GeometryPlan_Shells{Shells: shells}
-	d.pairs(cost.Lines(cost.LineSeconds(2 * len(testedRadii(shells)))))
+	lines := d.pairs(cost.Lines(cost.LineSeconds(2 * len(testedRadii(shells)))))
 	d.limitErrors(densityName, estimate.Difference, 1)
-	d.plan.Summary = []string{fmt.Sprintf("a unit tests %d lines through %d vectors at %d radii", probe.LineCount(int(d.Shifts)), probe.Width, len(testedRadii(shells)))}
+	d.plan.Summary = []string{fmt.Sprintf("a unit tests %d lines through %d vectors at %d radii", lines.Probes, lines.Vectors, len(testedRadii(shells)))}
 	return nil
 }
 
@@ -128,7 +129,7 @@ func (shellDensity) layout(detail *pb.GeometryPlan) tally.Layout {
 }
 
 func (shellDensity) newUnit(detail *pb.GeometryPlan, space probe.Space) unit {
-	c, radii, lines := shellComparison(detail), len(detail.GetShells().Radii), probe.NewLines(space, int(detail.Shifts))
+	c, radii, lines := shellComparison(detail), len(detail.GetShells().Radii), probe.NewLines(space, int(detail.Shifts), true)
 	var ends []float32
 	for _, r := range testedRadii(detail.GetShells()) {
 		ends = append(ends, float32(r), -float32(r))

@@ -88,15 +88,15 @@ func (surfaceArea) design(d *draft) error {
 	d.Design = &pb.GeometryPlan_Area{Area: area}
 	d.limitErrors(areaName, estimate.Difference, areaBiases)
 	if !area.Curves {
-		d.pairs(cost.Lines(cost.LineSeconds(0) + cost.LabelSeconds + 20e-9))
-		d.plan.Summary = []string{fmt.Sprintf("a unit finds where %d rays through %d vectors leave the ball", probe.LineCount(int(d.Shifts)), probe.Width)}
+		rays := d.pairs(cost.Lines(cost.LineSeconds(0) + cost.LabelSeconds + 20e-9))
+		d.plan.Summary = []string{fmt.Sprintf("a unit finds where %d rays through %d vectors leave the ball", rays.Probes, rays.Vectors)}
 		return nil
 	}
-	d.pairs(cost.Planes(cost.PlaneSeconds(1) + float64(area.GridPoints)*cost.PointSeconds()))
+	curves := d.pairs(cost.Planes(cost.PlaneSeconds(1) + cost.GridSeconds(int(area.GridPoints))))
 	if area.Rays {
 		d.plan.ThreadBytes *= 2
 	}
-	d.plan.Summary = []string{fmt.Sprintf("a unit counts the crossings of %d curves through %d vectors", probe.Width*d.Shifts, probe.Width)}
+	d.plan.Summary = []string{fmt.Sprintf("a unit counts the crossings of %d curves through %d vectors", curves.Probes, curves.Vectors)}
 	return nil
 }
 
@@ -152,24 +152,25 @@ func (surfaceArea) newUnit(detail *pb.GeometryPlan, space probe.Space) unit {
 
 func areaByCurves(detail *pb.GeometryPlan, space probe.Space) unit {
 	design, planes := detail.GetArea(), probe.NewPlanes(space, int(detail.Shifts), 0)
-	grids, exact := make([]func([]uint64) error, len(space.Shapes)), make([]*probe.Crossings, len(space.Shapes))
+	grids, exact := make([]*probe.Grid, len(space.Shapes)), make([]*probe.Crossings, len(space.Shapes))
 	for set, shape := range space.Shapes {
 		if needsGrid(shape) {
-			grids[set] = planes.Grid(set, int(design.GridPoints))
+			repeats := probe.Repeats(shape)
+			grids[set] = planes.NewGrid(shape, (int(design.GridPoints)+repeats-1)/repeats)
 		} else if probe.HasArcs(shape) {
 			exact[set] = planes.NewCrossings(set)
 		}
 	}
-	masks, curves := make([]uint64, design.GridPoints), probe.Width*float64(detail.Shifts)
+	curves := float64(probe.PlaneCount(int(detail.Shifts)))
 	return func(stream *rng.Stream, values []float64) error {
 		planes.Draw(stream)
 		for range planes.All() {
 			for set, grid := range grids {
 				if grid != nil {
-					if err := grid(masks); err != nil {
+					if err := grid.Test(); err != nil {
 						return err
 					}
-					values[set] += float64(probe.Changes(masks, 1)) / (crossingsPerArea * curves)
+					values[set] += float64(grid.Changes(1)) / (crossingsPerArea * curves)
 				} else if exact[set] != nil {
 					exact[set].Add()
 				}
@@ -196,7 +197,7 @@ func areaByRays(detail *pb.GeometryPlan, space probe.Space) unit {
 	if detail.GetArea().Curves {
 		shifts = 0
 	}
-	lines, boundaries := probe.NewLines(space, shifts), make([]func(distances, secants *kernel.Columns), len(space.Shapes))
+	lines, boundaries := probe.NewLines(space, shifts, true), make([]func(distances, secants *kernel.Columns), len(space.Shapes))
 	for set, shape := range space.Shapes {
 		if ball := convexBall(shape); ball != nil {
 			boundaries[set] = lines.Boundary(ball)

@@ -19,13 +19,6 @@ const (
 	plainRowBytes = 4 * numbers.SumColumns
 )
 
-// ringPointers returns the start of the ring, and that of the partners.
-func ringPointers() (x, z reg.GPVirtual) {
-	x, z = base("ring"), GP64()
-	LEAQ(at(x, scalar(Param("shift"))), z)
-	return x, z
-}
-
 func ringAdvance(x, z reg.Register) {
 	ADDQ(U32(ringRowBytes), x)
 	ADDQ(U32(ringRowBytes), z)
@@ -59,9 +52,9 @@ func ringFill() {
 }
 
 func ringMix() {
-	function("ringMix", "func(dst, ring, a, b []float32, shift int)")
+	function("ringMix", "func(dst, ring, partners, a, b []float32)")
 	dst, n, i := base("dst"), length("dst"), counter()
-	x, z := ringPointers()
+	x, z := base("ring"), base("partners")
 	a, b := loadRun(Mem{Base: base("a")}, rowVectors), run(Mem{Base: base("b")}, rowVectors)
 	loop("row", i, n, numbers.SumColumns, func() {
 		for j := range a {
@@ -76,9 +69,9 @@ func ringMix() {
 }
 
 func ringDots() {
-	function("ringDots", "func(sums, ring, weights []float32, shift int)")
+	function("ringDots", "func(sums, ring, partners, weights []float32)")
 	weights, n, i := base("weights"), length("weights"), counter()
-	x, z := ringPointers()
+	x, z := base("ring"), base("partners")
 	sums := zeroSums(rowVectors)
 	loop("row", i, n, 1, func() {
 		weight := ringEntry(weights, i)
@@ -95,10 +88,10 @@ func ringDots() {
 }
 
 func ringExtremes() {
-	function("ringExtremes", "func(extremes, ring []float32, shift int)")
+	function("ringExtremes", "func(extremes, ring, partners []float32)")
 	const width = 2 // four extremes of two vectors fill half the registers
 	extremes, n := base("extremes"), length("ring")
-	x, z := ringPointers()
+	x, z := base("ring"), base("partners")
 	for first := 0; first < rowVectors; first += width {
 		place := func(row int) Mem { return Mem{Base: extremes, Disp: row*plainRowBytes + first*vectorBytes} }
 		var held [4]vectors
@@ -124,9 +117,9 @@ func ringExtremes() {
 }
 
 func ringCuts() {
-	function("ringCuts", "func(masks []uint64, ring, reaches, frame []float32, shift int)")
+	function("ringCuts", "func(masks []uint64, ring, partners, reaches, frame []float32)")
 	masks, n, reaches, frame, i := base("masks"), length("masks"), base("reaches"), base("frame"), counter()
-	x, z := ringPointers()
+	x, z := base("ring"), base("partners")
 	c := loadRun(Mem{Base: frame, Disp: 2 * plainRowBytes}, rowVectors)
 	loop("row", i, n, 1, func() {
 		reach := ringEntry(reaches, i)

@@ -206,7 +206,8 @@ type CrossSection struct {
 	Within []float64 `protobuf:"fixed64,3,rep,packed,name=within,proto3" json:"within,omitempty"`
 	// The histogram's number of equal bins; 10 by default, and 0 for none.
 	Bins *uint64 `protobuf:"varint,4,opt,name=bins,proto3,oneof" json:"bins,omitempty"`
-	// The points tested on each section whose density is not found exactly; 1024 by default. It is rounded up to a multiple of 64.
+	// The points tested on each section whose density is not found exactly; 256 by default on a plane, and otherwise 1024.
+	// It is rounded up to a multiple of 64.
 	Points        *uint64 `protobuf:"varint,5,opt,name=points,proto3,oneof" json:"points,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -386,7 +387,7 @@ type GeometryPlan struct {
 	UnitsPerBlock uint64                 `protobuf:"varint,2,opt,name=units_per_block,json=unitsPerBlock,proto3" json:"units_per_block,omitempty"`
 	// For each set, the bound on how far the arithmetic moves a probability.
 	Biases []float64 `protobuf:"fixed64,3,rep,packed,name=biases,proto3" json:"biases,omitempty"`
-	// The partners that each vector of a tile is paired with.
+	// The partners that each vector of a tile is paired with. With 0, a line has one vector and a plane two fresh ones.
 	Shifts uint32 `protobuf:"varint,4,opt,name=shifts,proto3" json:"shifts,omitempty"`
 	// Types that are valid to be assigned to Design:
 	//
@@ -723,13 +724,13 @@ type SectionDesign struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	SubspaceDim uint64                 `protobuf:"varint,1,opt,name=subspace_dim,json=subspaceDim,proto3" json:"subspace_dim,omitempty"`
 	Radius      float64                `protobuf:"fixed64,2,opt,name=radius,proto3" json:"radius,omitempty"`
-	// 0 where arcs give the densities.
+	// 0 where arcs give all the densities.
 	Points uint32 `protobuf:"varint,3,opt,name=points,proto3" json:"points,omitempty"`
-	// In a unit, if there are points.
+	// In a unit, unless they are planes.
 	Sections uint32    `protobuf:"varint,4,opt,name=sections,proto3" json:"sections,omitempty"`
 	Bins     uint32    `protobuf:"varint,5,opt,name=bins,proto3" json:"bins,omitempty"`
 	Within   []float64 `protobuf:"fixed64,6,rep,packed,name=within,proto3" json:"within,omitempty"`
-	// For each bin and then within, if the densities are sampled.
+	// For each bin and then within, in subspaces larger than a plane.
 	Counts []*CountRange `protobuf:"bytes,7,rep,name=counts,proto3" json:"counts,omitempty"`
 	// For each set.
 	Known         []*KnownDensity `protobuf:"bytes,8,rep,name=known,proto3" json:"known,omitempty"`

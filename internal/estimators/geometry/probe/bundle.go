@@ -48,7 +48,7 @@ type bundle struct {
 	ring, coordinates kernel.Ring
 	ones              []float32
 	// afterDraw are the steps that the sets need once for each tile.
-	afterDraw []func()
+	afterDraw []func(filled kernel.Ring)
 	shift     int
 
 	// In the dropped dimensions only each pair's own law matters. So a vector keeps its length there,
@@ -59,36 +59,56 @@ type bundle struct {
 	dots, restDots columns
 	// measured tells whether lengths are needed.
 	measured bool
+	// apart tells that the partners are a tile of their own, and keepPartners that it has been drawn.
+	apart, keepPartners bool
 }
 
-// doubled has each column's number twice, so that the partners' numbers are a window.
+// doubled has the columns' numbers and then those of the tile that follows, which unless they are apart is the same.
+// So the partners' numbers are a window.
 type doubled [2 * Width]float32
 
 func (d *doubled) own() *columns { return (*columns)(d[:]) }
 
-func (d *doubled) repeat() { copy(d[Width:], d[:Width]) }
+func (b *bundle) repeat(d *doubled) {
+	if !b.keepPartners {
+		copy(d[Width:], d[:Width])
+	}
+}
 
-func newBundle(space Space, measured bool) *bundle {
-	b := &bundle{Space: space, Vectors: space.NewTile(), point: space.NewTile(), measured: measured}
-	b.ring = kernel.NewRing(len(b.Vectors.Rows()) / Width)
+func newBundle(space Space, measured, apart bool) *bundle {
+	b := &bundle{Space: space, Vectors: space.NewTile(), point: space.NewTile(), measured: measured, apart: apart}
+	newRing := kernel.NewRing
+	if apart {
+		newRing = kernel.NewRingApart
+	}
+	b.ring = newRing(len(b.Vectors.Rows()) / Width)
 	b.coordinates, b.ones = b.ring.Slice(0, int(space.Rank)), slices.Repeat([]float32{1}, b.ring.Rows())
 	return b
 }
 
 // Draw takes fresh vectors.
 func (b *bundle) Draw(stream *rng.Stream) {
+	if b.apart {
+		b.keepPartners = false
+		b.drawTile(stream, b.ring.Earlier())
+		b.keepPartners = true
+	}
+	b.drawTile(stream, b.ring)
+}
+
+func (b *bundle) drawTile(stream *rng.Stream, ring kernel.Ring) {
 	stream.Normals(b.Vectors.Coordinates)
 	b.Vectors.Project()
-	b.ring.Fill(b.Vectors.Rows(), b.ones)
+	ring.Fill(b.Vectors.Rows(), b.ones)
 	if b.measured {
-		b.measure(stream)
+		b.measure(stream, ring)
 	}
 	for _, step := range b.afterDraw {
-		step()
+		step(ring)
 	}
 }
 
-func (b *bundle) measure(stream *rng.Stream) {
+func (b *bundle) measure(stream *rng.Stream, ring kernel.Ring) {
 	if dropped := b.Dropped(); dropped > 0 {
 		stream.Normals(b.along[:Width])
 		stream.CentredChiSquares(b.restSquares[:Width], dropped-1)
@@ -96,12 +116,12 @@ func (b *bundle) measure(stream *rng.Stream) {
 			b.restSquares[c] = max(0, b.restSquares[c]+float32(dropped-1)) + float32(along*along)
 		}
 		kernel.Apply(kernel.OpSqrt, b.restLengths[:Width], b.restSquares[:])
-		b.along.repeat()
-		b.restSquares.repeat()
+		b.repeat(&b.along)
+		b.repeat(&b.restSquares)
 	}
-	b.squares = b.restSquares
-	b.coordinates.AddDots(b.squares.own(), b.ones, 0)
-	b.squares.repeat()
+	*b.squares.own() = *b.restSquares.own()
+	ring.Slice(0, int(b.Rank)).AddDots(b.squares.own(), b.ones, 0)
+	b.repeat(&b.squares)
 }
 
 // pair chooses the partners. With no shift each vector is its own.
@@ -136,21 +156,7 @@ func (s Space) rowsRead(leaf *pb.Shape) (ranges [][2]int) {
 	return ranges
 }
 
-// placer returns the function that writes as much of the points p·x + q·z into the point tile as a leaf reads.
-func (b *bundle) placer(leaf *pb.Shape) func(p, q *columns) {
-	ranges, rest := b.rowsRead(leaf), readsLength(leaf) && b.Dropped() > 0
-	b.measured = b.measured || rest
-	return func(p, q *columns) {
-		for _, rows := range ranges {
-			b.ring.Slice(rows[0], rows[1]).Mix(b.point.Rows()[rows[0]*Width:], p, q, b.shift)
-		}
-		for c := 0; rest && c < Width; c++ {
-			p, q := float64(p[c]), float64(q[c])
-			square := float64(p*p*float64(b.restSquares[c])) + float64(2*p*q*float64(b.restDots[c])) + float64(q*q*float64(b.restSquares[c+b.shift]))
-			b.point.Excess[c] = float32(square - float64(b.Dropped()))
-		}
-	}
-}
+var zeros columns
 
 func filled(x float32) (row columns) {
 	for c := range row {

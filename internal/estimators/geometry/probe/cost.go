@@ -41,15 +41,15 @@ func NewCost(scene *pb.Scene) (Cost, error) {
 	return Cost{cost, scene, float64(cost.TileBytes) / (4 * Width)}, err
 }
 
-// KeepSmallDim keeps all of a scene's coordinates if it has few, as circles need.
+// KeepSmallDim keeps all of a scene's coordinates if it has few. Circles need that, and they cost less than a length in their place.
 func KeepSmallDim(scene *pb.Scene) {
 	if scene.Dim <= smallDim {
 		scene.Rank, scene.Radial = scene.Dim, false
 	}
 }
 
-// ThreadBytes bounds the memory of Lines or Planes: two tiles, and up to three rings.
-func (c Cost) ThreadBytes() uint64 { return 2*c.TileBytes + 3*kernel.RingRowBytes*uint64(c.rows) }
+// ThreadBytes bounds the memory of Lines or Planes: two tiles, and up to four rings or their like.
+func (c Cost) ThreadBytes() uint64 { return 2*c.TileBytes + 4*kernel.RingRowBytes*uint64(c.rows) }
 
 // VectorSeconds is the cost of a vector that is to be paired.
 func (c Cost) VectorSeconds() float64 {
@@ -69,9 +69,18 @@ func (c Cost) sumOverLeaves(seconds func(leaf *pb.Shape, rows float64) float64) 
 	return total
 }
 
-// PointSeconds is the cost of placing a point and testing its membership of every shape.
-func (c Cost) PointSeconds() float64 {
-	return c.LabelSeconds + c.sumOverLeaves(func(_ *pb.Shape, rows float64) float64 { return (rows + 4) * EntrySeconds })
+// GridSeconds is the cost of testing the points of a grid against the parts that have no arcs.
+func (c Cost) GridSeconds(points int) float64 {
+	placing := c.sumOverLeaves(func(leaf *pb.Shape, rows float64) float64 {
+		if HasArcs(leaf) {
+			return 0
+		}
+		return (rows + 4) * EntrySeconds
+	})
+	if placing == 0 {
+		return 0
+	}
+	return float64(points) * (placing + c.LabelSeconds)
 }
 
 // LineSeconds is the cost of testing some points on a line.
@@ -81,7 +90,7 @@ func (c Cost) LineSeconds(points int) float64 {
 		switch {
 		case leaf.GetNormBall().GetP() == 2:
 			return float64(points) * compareSeconds
-		case surroundsOrigin(leaf.GetFacets()):
+		case surroundsOrigin(leaf.GetFacets()) || leaf.GetQuadratic() != nil:
 			return intervalSeconds + rows*extremeSeconds + float64(points)*compareSeconds
 		case leaf.GetNormBall() != nil:
 			labels = max(labels, 1)
@@ -99,6 +108,8 @@ func (c Cost) PlaneSeconds(scale float64) float64 {
 	return float64(c.scene.Rank)*EntrySeconds + c.sumOverLeaves(func(leaf *pb.Shape, rows float64) float64 {
 		seconds := planeSeconds + rows*scanSeconds
 		switch f := leaf.GetFacets(); {
+		case !HasArcs(leaf):
+			return seconds
 		case f == nil && sets.Symmetric(leaf):
 			return seconds + arcSeconds
 		case f == nil:
@@ -114,27 +125,43 @@ func (c Cost) PlaneSeconds(scale float64) float64 {
 	})
 }
 
-// bestShifts minimises time × variance. For each vector, the variance is that of its probes plus a part that pairing
-// cannot remove, which is large in few dimensions.
+// floor is the part of a vector's variance that pairing cannot remove, if that of one probe is 1. It is large in few
+// dimensions.
+func (c Cost) floor() float64 { return 0.06 + 5/(7+float64(c.scene.Rank)) }
+
+// bestShifts minimises time × variance.
 func (c Cost) bestShifts(probesPerShift int, probeSeconds float64) int {
-	rank := float64(c.scene.Rank)
-	floor := 0.06 + 5/(7+rank)
-	best := math.Sqrt(c.VectorSeconds()/probeSeconds/floor) / float64(probesPerShift)
+	best := math.Sqrt(c.VectorSeconds()/probeSeconds/c.floor()) / float64(probesPerShift)
 	return int(min(math.Round(best), kernel.MaxShift))
 }
 
-// Lines chooses the shifts for lines that each cost the given time, and returns the time for a tile.
-func (c Cost) Lines(lineSeconds float64) (shifts int, tileSeconds float64) {
+// Pairing is how a Draw uses its vectors, and what it costs.
+type Pairing struct {
+	Shifts, Vectors, Probes int
+	Seconds                 float64
+}
+
+func (c Cost) pairing(shifts, vectors, probes int, probeSeconds float64) Pairing {
+	return Pairing{shifts, vectors, probes, float64(vectors)*c.VectorSeconds() + float64(probes)*probeSeconds}
+}
+
+// Lines chooses the pairing for lines that each cost the given time.
+func (c Cost) Lines(lineSeconds float64) Pairing {
+	shifts := 0
 	if c.scene.Dim > smallDim {
 		shifts = c.bestShifts(2, lineSeconds)
 	}
-	return shifts, Width*c.VectorSeconds() + float64(LineCount(shifts))*lineSeconds
+	return c.pairing(shifts, Width, LineCount(shifts), lineSeconds)
 }
 
-// Planes is Lines for planes.
-func (c Cost) Planes(planeSeconds float64) (shifts int, tileSeconds float64) {
-	shifts = max(1, c.bestShifts(1, planeSeconds))
-	return shifts, Width * (c.VectorSeconds() + float64(shifts)*planeSeconds)
+// Planes is Lines for planes. Where they cost more than their vectors do, they share none.
+func (c Cost) Planes(planeSeconds float64) Pairing {
+	shifts := max(1, c.bestShifts(1, planeSeconds))
+	shared, apart := c.pairing(shifts, Width, PlaneCount(shifts), planeSeconds), c.pairing(0, 2*Width, Width, planeSeconds)
+	if apart.Seconds < shared.Seconds*(c.floor()+1/float64(shifts)) {
+		return apart
+	}
+	return shared
 }
 
 // SectionSeconds is the cost of one section of k columns, with some points.

@@ -13,9 +13,9 @@ import (
 // Every angle of a curve is alike, so any part of it will do. Near x and z a curve repeats what the others through
 // the same vector show. Where a vector has many curves, only the middle third of each quarter turn is read.
 type Crossings struct {
-	planes  *Planes
-	shape   int
-	quarter uint32
+	planes         *Planes
+	shape, repeats int
+	quarter        uint32
 	// The part that is read runs from margin to quarter − margin.
 	margin uint32
 
@@ -27,7 +27,8 @@ const manyShifts = 8
 
 // NewCrossings starts a count for one of the scene's shapes.
 func (p *Planes) NewCrossings(shape int) *Crossings {
-	c := &Crossings{planes: p, shape: shape, quarter: turn / 4 * uint32(p.repeats[shape])}
+	repeats := Repeats(p.Shapes[shape])
+	c := &Crossings{planes: p, shape: shape, repeats: repeats, quarter: turn / 4 * uint32(repeats)}
 	if p.shifts >= manyShifts {
 		c.margin = c.quarter / 3
 	}
@@ -70,8 +71,8 @@ func (c *Crossings) Add() {
 // Take returns the means for a whole curve over the last Draw, and starts afresh: the crossings, and then the ends
 // and the share of the curve of the arcs that single facets cut, whether or not others cut them too.
 func (c *Crossings) Take() (crossings, arcEnds, arcLength float64) {
-	curves := float64(c.planes.shifts*Width) * float64(c.quarter-2*c.margin) / float64(c.quarter)
-	repeats := float64(c.planes.repeats[c.shape])
+	curves := float64(PlaneCount(c.planes.shifts)) * float64(c.quarter-2*c.margin) / float64(c.quarter)
+	repeats := float64(c.repeats)
 	crossings, arcEnds, arcLength = repeats*float64(c.crossings)/curves, repeats*float64(c.arcEnds)/curves, float64(c.arcLength)/turn/curves
 	c.crossings, c.arcEnds, c.arcLength = 0, 0, 0
 	return crossings, arcEnds, arcLength

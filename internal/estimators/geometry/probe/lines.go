@@ -16,18 +16,19 @@ type Lines struct {
 	// Lengths are those of w.
 	Lengths columns
 
-	shifts    int
-	sign      float32
-	tests     []test
-	distances []float32
+	squaredLengths columns
+	shifts         int
+	sign           float32
+	tests          []test
+	distances      []float32
 }
 
 // LineCount is the number of lines in a tile.
 func LineCount(shifts int) int { return Width * max(1, 2*shifts) }
 
-// NewLines allocates one thread's lines.
-func NewLines(space Space, shifts int) *Lines {
-	l := &Lines{bundle: newBundle(space, true), shifts: shifts}
+// NewLines allocates one thread's lines. Unless measured, their Lengths may be 1, so that distances are multiples of w.
+func NewLines(space Space, shifts int, measured bool) *Lines {
+	l := &Lines{bundle: newBundle(space, measured, false), shifts: shifts, Lengths: filled(1)}
 	for _, shape := range space.Shapes {
 		l.tests = append(l.tests, combined(shape, l.leafTest))
 	}
@@ -40,9 +41,11 @@ func (l *Lines) All() iter.Seq2[int, float32] {
 		for shift := min(1, l.shifts); shift <= l.shifts; shift++ {
 			l.pair(shift)
 			for _, l.sign = range []float32{1, -1}[:min(2, 1+shift)] {
-				kernel.Combine(kernel.OpAdd, l.Lengths[:], l.squares[:], l.squares[shift:])
-				kernel.Mix(l.Lengths[:], l.Lengths[:], l.dots[:], 1, 2*l.sign)
-				kernel.Apply(kernel.OpSqrt, l.Lengths[:], l.Lengths[:])
+				if l.measured {
+					kernel.Combine(kernel.OpAdd, l.squaredLengths[:], l.squares[:], l.squares[shift:])
+					kernel.Mix(l.squaredLengths[:], l.squaredLengths[:], l.dots[:], 1, 2*l.sign)
+					kernel.Apply(kernel.OpSqrt, l.Lengths[:], l.squaredLengths[:])
+				}
 				if !yield(shift, l.sign) {
 					return
 				}
@@ -51,8 +54,16 @@ func (l *Lines) All() iter.Seq2[int, float32] {
 	}
 }
 
-// Inside takes rows of signed distances along the current lines, and sets for each row the mask of the points
-// that are in one of the scene's shapes. Ask about a shape on all the lines or on none.
+// SpareSquares returns the vectors' squared lengths if those are independent of the lines, and keep all their digits.
+func (l *Lines) SpareSquares() *columns {
+	if l.shifts > 0 || l.Dim > smallDim {
+		return nil
+	}
+	return l.squares.own()
+}
+
+// Inside takes rows of distances along the current lines, each followed by its negative. It sets for each row the mask
+// of the points that are in one of the scene's shapes. Ask about a shape on all the lines or on none.
 func (l *Lines) Inside(shape int, distances []float32, masks []uint64) error {
 	l.distances = distances
 	return l.tests[shape](masks)
@@ -65,10 +76,13 @@ func (l *Lines) leafTest(leaf *pb.Shape) test {
 	var find interval
 	switch ball := leaf.GetNormBall(); {
 	case ball.GetP() == 2:
+		l.measured = true
 		least, most := filled(-float32(ball.Radius)), filled(float32(ball.Radius))
 		find = func(low, high *columns) { *low, *high = least, most }
 	case surroundsOrigin(leaf.GetFacets()):
 		find = l.gauge(leaf.GetFacets())
+	case leaf.GetQuadratic() != nil:
+		return l.quadricTest(leaf.GetQuadratic())
 	case sets.HasLines(leaf):
 		find = l.clipped(leaf)
 	default:
@@ -82,25 +96,39 @@ func (l *Lines) leafTest(leaf *pb.Shape) test {
 	}
 }
 
-// placeScaled returns the function that places the points factors·w.
+// placeScaled returns the function that writes as much of the points factors·w into the point tile as a leaf reads.
+// Only Euclidean balls and quadrics read the dropped dimensions, and they are never placed.
 func (l *Lines) placeScaled(leaf *pb.Shape) func(factors *columns) {
-	place, signed := l.placer(leaf), new(columns)
+	ranges, signed := l.rowsRead(leaf), new(columns)
 	return func(factors *columns) {
 		kernel.Mix(signed[:], factors[:], factors[:], l.sign, 0)
-		place(factors, signed)
+		for _, rows := range ranges {
+			l.ring.Slice(rows[0], rows[1]).Mix(l.point.Rows()[rows[0]*Width:], factors, signed, l.shift)
+		}
 	}
 }
 
 func (l *Lines) membership(leaf *pb.Shape) test {
 	place, inside, factors := l.placeScaled(leaf), l.point.Membership(leaf), new(columns)
+	cone := isCone(leaf.GetFacets())
 	return func(masks []uint64) (err error) {
 		for row := 0; row < len(masks) && err == nil; row++ {
+			if cone && row >= 2 {
+				masks[row] = masks[row-2]
+				continue
+			}
 			kernel.Combine(kernel.OpDivide, factors[:], l.distances[row*Width:], l.Lengths[:])
 			place(factors)
 			masks[row], err = inside()
 		}
 		return err
 	}
+}
+
+// isCone tells whether all the facets pass through the origin.
+func isCone(f *pb.Facets) bool {
+	offset := func(bound float64) bool { return bound != 0 && !math.IsInf(bound, 0) }
+	return f != nil && !slices.ContainsFunc(f.Lower, offset) && !slices.ContainsFunc(f.Upper, offset)
 }
 
 func (l *Lines) clipped(leaf *pb.Shape) interval {
@@ -123,70 +151,6 @@ func (l *Lines) clipped(leaf *pb.Shape) interval {
 		kernel.Combine(kernel.OpMultiply, low[:], low[:], lengths[:])
 		kernel.Combine(kernel.OpMultiply, high[:], high[:], lengths[:])
 	}
-}
-
-// surroundsOrigin tells whether the facets make a polyhedron that has the origin well inside.
-func surroundsOrigin(f *pb.Facets) bool {
-	const margin = 1e-12
-	return f != nil && !f.Parity && len(f.Lower)+len(f.Upper) > 0 &&
-		!slices.ContainsFunc(f.Lower, func(x float64) bool { return x > -margin }) &&
-		!slices.ContainsFunc(f.Upper, func(x float64) bool { return x < margin })
-}
-
-// gauge finds the intervals from the extremes of each projection over its bound: the line leaves where one reaches 1.
-// One pass serves x + z and x − z, and needs no division for each facet.
-func (l *Lines) gauge(f *pb.Facets) interval {
-	const tiny = 1e-30
-	var start kernel.Extremes
-	kernel.Spread(start[:], []float32{tiny, -tiny, tiny, -tiny})
-	type side struct {
-		ring     kernel.Ring
-		scale    float32
-		extremes kernel.Extremes
-	}
-	var sides []*side
-	mirrored := sets.Symmetric(&pb.Shape{Kind: &pb.Shape_Facets{Facets: f}})
-	for i, bounds := range [][]float64{f.Upper, f.Lower} {
-		switch {
-		case len(bounds) == 0 || i == 1 && mirrored:
-		case len(bounds) == 1:
-			sides = append(sides, &side{ring: l.ringOf(f.Normals), scale: float32(1 / bounds[0])})
-		default:
-			sides = append(sides, &side{ring: l.scaledRing(f.Normals, bounds), scale: 1})
-		}
-	}
-	most, least, scaled := new(columns), new(columns), new(columns)
-	return func(low, high *columns) {
-		*most, *least = columns(start[:]), columns(start[Width:])
-		for _, s := range sides {
-			extremes := s.extremes[2*Width:]
-			if l.sign > 0 {
-				s.extremes, extremes = start, s.extremes[:2*Width]
-				s.ring.Widen(&s.extremes, l.shift)
-			}
-			for row := range slices.Chunk(extremes, Width) {
-				kernel.Mix(scaled[:], row, row, s.scale, 0)
-				kernel.Combine(kernel.OpMax, most[:], most[:], scaled[:])
-				kernel.Combine(kernel.OpMin, least[:], least[:], scaled[:])
-			}
-		}
-		if mirrored {
-			kernel.Apply(kernel.OpAbs, least[:], least[:])
-			kernel.Combine(kernel.OpMax, most[:], most[:], least[:])
-			kernel.Mix(least[:], most[:], most[:], -1, 0)
-		}
-		kernel.Combine(kernel.OpDivide, low[:], l.Lengths[:], least[:])
-		kernel.Combine(kernel.OpDivide, high[:], l.Lengths[:], most[:])
-	}
-}
-
-func (l *Lines) scaledRing(d *pb.Directions, bounds []float64) kernel.Ring {
-	ring, rows, scales := kernel.NewRing(len(bounds)), l.Vectors.Projections(d), make([]float32, len(bounds))
-	for i, bound := range bounds {
-		scales[i] = float32(1 / bound)
-	}
-	l.afterDraw = append(l.afterDraw, func() { ring.Fill(rows, scales) })
-	return ring
 }
 
 // Boundary returns the function that tells where the current lines leave a ball with p ≥ 1:

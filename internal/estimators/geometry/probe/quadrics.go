@@ -4,38 +4,100 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mehler-mc/mehler/internal/kernel"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-// wave is level + cos1·cos θ + sin1·sin θ + cos2·cos 2θ + sin2·sin 2θ. The curve is outside where it is positive.
-type wave struct{ level, cos1, sin1, cos2, sin2 float64 }
+// form has a quadric's terms for the current pairs, without the radial one. It is scaled to suit float32.
+type form struct {
+	// The squares give own for x with itself, and cross for x with z. The slopes give linear.
+	own, linear   doubled
+	cross         columns
+	radial, bound float64
+	// pair brings cross up to date.
+	pair func()
+}
+
+func (b *bundle) newForm(q *pb.Quadratic) *form {
+	largest := max(math.Abs(q.Radial), floats.Norm(q.Squares, math.Inf(1)), floats.Norm(q.Slopes, math.Inf(1)))
+	_, exponent := math.Frexp(largest)
+	scaled := func(values []float64) []float32 {
+		return kernel.Narrow(floats.ScaleTo(make([]float64, len(values)), math.Ldexp(1, -exponent), values))
+	}
+	ring, rows, squares, slopes := b.ringOf(q.Directions), b.Vectors.Projections(q.Directions), scaled(q.Squares), scaled(q.Slopes)
+	first, end := b.RowsOf(q.Directions)
+	f := &form{radial: math.Ldexp(q.Radial, -exponent), bound: math.Ldexp(q.Bound+float64(q.Radial*float64(b.Dim)), -exponent)}
+	b.measured = b.measured || q.Radial != 0
+	b.afterDraw = append(b.afterDraw, func(filled kernel.Ring) {
+		clear(f.own[:Width])
+		filled.Slice(first, end).AddDots(f.own.own(), squares, 0)
+		kernel.CombineRows(f.linear[:Width], rows, slopes)
+		b.repeat(&f.own)
+		b.repeat(&f.linear)
+	})
+	f.pair = func() {
+		if f.cross = *f.own.own(); b.shift > 0 {
+			clear(f.cross[:])
+			ring.AddDots(&f.cross, squares, b.shift)
+		}
+	}
+	return f
+}
+
+// quadricTest solves a·s² + b·s = c for the points s·w. The quadric lies between the roots, or beyond them if a < 0.
+func (l *Lines) quadricTest(q *pb.Quadratic) test {
+	const huge = 1e25
+	f, least, negative := l.newForm(q), filled(-math.MaxFloat32), filled(-math.SmallestNonzeroFloat32)
+	c := float32(min(max(f.bound, -huge), huge))
+	bounds, rows := filled(-c), new([6]columns)
+	a, b, far, near, low, high := rows[0][:], rows[1][:], rows[2][:], rows[3][:], &rows[4], &rows[5]
+	beyond := make([]uint64, 1)
+	return func(masks []uint64) error {
+		if l.sign > 0 {
+			f.pair()
+		}
+		kernel.Combine(kernel.OpAdd, a, f.own[:], f.own[l.shift:])
+		kernel.Mix(a, a, f.cross[:], 1, 2*l.sign)
+		kernel.Mix(a, a, l.squaredLengths[:], 1, float32(f.radial))
+		kernel.Mix(b, f.linear[:], f.linear[l.shift:], 1, l.sign)
+		// This form of the roots does not cancel. Where there are none they are NaN, and nothing lies between them.
+		kernel.Combine(kernel.OpMultiply, far, b, b)
+		kernel.Mix(far, far, a, 1, 4*c)
+		kernel.Apply(kernel.OpSqrt, far, far)
+		kernel.Mix(near, b, far, -0.5, -0.5)
+		kernel.Mix(far, b, far, -0.5, 0.5)
+		kernel.Choose(far, b, near, far)
+		kernel.Combine(kernel.OpDivide, near, bounds[:], far)
+		kernel.Combine(kernel.OpDivide, far, far, a)
+		kernel.Combine(kernel.OpMin, low[:], near, far)
+		kernel.Combine(kernel.OpMax, high[:], near, far)
+		kernel.Combine(kernel.OpMultiply, low[:], low[:], l.Lengths[:])
+		kernel.Combine(kernel.OpMultiply, high[:], high[:], l.Lengths[:])
+		kernel.Within(masks, l.distances, low, high)
+		kernel.Within(beyond, a, &least, &negative)
+		for i := range masks {
+			masks[i] ^= beyond[0]
+		}
+		return nil
+	}
+}
 
 // waves returns the function that restricts a quadric to each of the current curves.
 func (p *Planes) waves(q *pb.Quadratic) func(*[Width]wave) {
-	ring, rows, squares, slopes := p.ringOf(q.Directions), p.Vectors.Projections(q.Directions), kernel.Narrow(q.Squares), kernel.Narrow(q.Slopes)
-	var own, linear doubled
-	p.measured = p.measured || q.Radial != 0
-	p.afterDraw = append(p.afterDraw, func() {
-		clear(own[:])
-		ring.AddDots(own.own(), squares, 0)
-		kernel.CombineRows(linear[:Width], rows, slopes)
-		own.repeat()
-		linear.repeat()
-	})
-	bound, cross := q.Bound+float64(q.Radial*float64(p.Dim)), new(columns)
-	with := func(form, length float32) float64 { return float64(form) + float64(q.Radial*float64(length)) }
+	f := p.newForm(q)
+	with := func(form, length float32) float64 { return float64(form) + float64(f.radial*float64(length)) }
 	return func(waves *[Width]wave) {
-		clear(cross[:])
-		ring.AddDots(cross, squares, p.shift)
+		f.pair()
 		for i := range waves {
 			j := i + p.shift
-			xx, xz, zz := with(own[i], p.squares[i]), with(cross[i], p.dots[i]), with(own[j], p.squares[j])
+			xx, xz, zz := with(f.own[i], p.squares[i]), with(f.cross[i], p.dots[i]), with(f.own[j], p.squares[j])
 			a, b, c := float64(p.frame[i]), float64(p.frame[Width+i]), float64(p.frame[2*Width+i])
 			xv, zv := float64(b*xx)+float64(c*xz), float64(b*xz)+float64(c*zz)
 			uu, vv := float64(a*a*xx), float64(b*xv)+float64(c*zv)
-			cos1, sin1 := p.frame.Turn(i, linear[i], linear[j])
-			waves[i] = wave{float64((uu+vv)/2) - bound, float64(cos1), float64(sin1), (uu - vv) / 2, a * xv}
+			cos1, sin1 := p.frame.Turn(i, f.linear[i], f.linear[j])
+			waves[i] = wave{float64((uu+vv)/2) - f.bound, float64(cos1), float64(sin1), (uu - vv) / 2, a * xv}
 		}
 	}
 }
@@ -65,75 +127,5 @@ func (p *Planes) quadricCutter(q *pb.Quadratic, folded bool) cutter {
 			}
 		}
 		return cuts
-	}
-}
-
-// node is a wave's value at an angle.
-type node struct {
-	angle           uint32
-	cos, sin, value float64
-}
-
-func (w *wave) at(angle uint32, cos, sin float64) node {
-	value := w.level + float64(w.cos1*cos) + float64(w.sin1*sin) + float64(w.cos2*(cos-sin)*(cos+sin)) + float64(w.sin2*2*cos*sin)
-	return node{angle, cos, sin, value}
-}
-
-// An interval of depth d is a quarter turn halved d times.
-const (
-	// At straightDepth a lone root is found by interpolation, and at lastDepth two roots are taken for none.
-	straightDepth = 10
-	lastDepth     = 20
-)
-
-// bisectors scale the sum of the unit vectors at an interval's ends to unit length.
-var bisectors = func() (scales [lastDepth]float64) {
-	cos := 0.0
-	for depth := range scales {
-		cos = math.Sqrt((1 + cos) / 2)
-		scales[depth] = 0.5 / cos
-	}
-	return scales
-}()
-
-// rootSearch halves intervals until the bound on the wave's curvature shows that each holds one root or none.
-type rootSearch struct {
-	*wave
-	curvature float64
-	outside   spanList
-	since     uint32
-}
-
-// positive writes the spans where the wave is positive over dst.
-func (w *wave) positive(dst spanList) spanList {
-	length := func(x, y float64) float64 { return math.Sqrt(float64(x*x) + float64(y*y)) }
-	s := rootSearch{wave: w, curvature: length(w.cos1, w.sin1) + float64(4*length(w.cos2, w.sin2)), outside: dst[:0]}
-	from := w.at(0, 1, 0)
-	for range 4 {
-		to := w.at(from.angle+turn/4, -from.sin, from.cos)
-		s.search(from, to, 0)
-		from = to
-	}
-	if from.value > 0 {
-		s.outside = s.outside.withArc(s.since, turn-s.since)
-	}
-	return s.outside.union(0)
-}
-
-func (s *rootSearch) search(from, to node, depth int) {
-	width := float64(to.angle-from.angle) * (2 * math.Pi / turn)
-	bend, crosses := s.curvature*width*width, from.value > 0 != (to.value > 0)
-	switch {
-	case !crosses && (depth == lastDepth || !(8*min(math.Abs(from.value), math.Abs(to.value)) < bend)):
-	case crosses && (depth == lastDepth || depth >= straightDepth && math.Abs(to.value-from.value) > 64*bend):
-		root := from.angle + uint32(float64(to.angle-from.angle)*(from.value/(from.value-to.value)))
-		if from.value > 0 {
-			s.outside = s.outside.withArc(s.since, root-s.since)
-		}
-		s.since = root
-	default:
-		middle := s.at((from.angle+to.angle)/2, float64(bisectors[depth]*(from.cos+to.cos)), float64(bisectors[depth]*(from.sin+to.sin)))
-		s.search(from, middle, depth+1)
-		s.search(middle, to, depth+1)
 	}
 }

@@ -53,13 +53,7 @@ func (c *Choice) designCurves(scene *pb.Scene, cost probe.Cost) error {
 		}
 		c.LagWeights, c.LevelBiases[level] = append(c.LagWeights, weights...), bias
 	}
-	seconds := cost.PlaneSeconds(1) + float64(len(scene.Shapes))*countSeconds
-	for _, shape := range scene.Shapes {
-		if !probe.HasArcs(shape) {
-			seconds += gridPoints * cost.PointSeconds()
-			break
-		}
-	}
+	seconds := cost.PlaneSeconds(1) + cost.GridSeconds(gridPoints) + float64(len(scene.Shapes))*countSeconds
 	// The noise that the combinations magnify is nearly independent between curves, so many shifts pay.
 	c.Shifts = int(min(math.Ceil(10*cost.VectorSeconds()/seconds), kernel.MaxShift))
 	c.Way, c.TileSeconds = pb.HermiteDesign_WAY_CURVES, width*(cost.VectorSeconds()+float64(c.Shifts)*seconds)
@@ -69,10 +63,10 @@ func (c *Choice) designCurves(scene *pb.Scene, cost probe.Cost) error {
 }
 
 func byCurves(space probe.Space, design *pb.HermiteDesign, shifts int) Unit {
-	planes, masks, changes := probe.NewPlanes(space, shifts, 0), make([]uint64, gridPoints), make([][lags]int, len(space.Shapes))
-	var grids []func([]uint64) error
-	for set := range space.Shapes {
-		grids = append(grids, planes.Grid(set, gridPoints))
+	planes, changes := probe.NewPlanes(space, shifts, 0), make([][lags]int, len(space.Shapes))
+	var grids []*probe.Grid
+	for _, shape := range space.Shapes {
+		grids = append(grids, planes.NewGrid(shape, gridPoints/probe.Repeats(shape)))
 	}
 	levels, pairs := int(design.MaxLevel)+1, float64(design.Tiles)*float64(shifts*width*gridPoints)
 	return func(stream *rng.Stream, weights []float64) error {
@@ -81,11 +75,11 @@ func byCurves(space probe.Space, design *pb.HermiteDesign, shifts int) Unit {
 			planes.Draw(stream)
 			for range planes.All() {
 				for set, grid := range grids {
-					if err := grid(masks); err != nil {
+					if err := grid.Test(); err != nil {
 						return err
 					}
 					for lag := range lags {
-						changes[set][lag] += probe.Changes(masks, lag+1)
+						changes[set][lag] += grid.Changes(lag + 1)
 					}
 				}
 			}

@@ -42,22 +42,71 @@ func (s *shares) gather(shifts int) {
 	clear(s.cross[:shifts+1])
 }
 
-// addSecondMoments adds the lower triangle row by row. Level 2's polynomials are y[i]·y[j] and (y[i]² − 1)/√2.
-func (s *shares) addSecondMoments(sums, vectors, scratch []float32) {
-	for i := range len(vectors) / width {
-		kernel.CombineRows(scratch, s.quadratic[:], vectors[i*width:][:width])
-		before := sums[i]
-		sums[i] = 0
-		kernel.AddDots(sums[:i+1], vectors, scratch)
-		sums[i] = before + sums[i]/math.Sqrt2
-		sums = sums[i+1:]
+// maxBatch is the most tiles whose second moments are summed together. Long sums are faster.
+const maxBatch = 4
+
+// secondMoments sums G·quadratic·Gᵀ for each set. Its matrices have a row for each coordinate, and some of zeros.
+type secondMoments struct {
+	rank, rows, batch, held int
+	tile                    *kernel.Matrix
+	panels, product         []float32
+	// vectors has a batch of G side by side, and weighted each set's G·quadratic.
+	vectors        []float32
+	weighted, sums [][]float32
+}
+
+func newSecondMoments(rank, sets, batch int) *secondMoments {
+	rows := kernel.RoundUp(rank, kernel.GramRows)
+	m := &secondMoments{
+		rank: rank, rows: rows, batch: batch, tile: kernel.NewMatrix(rank, width, func(int, []float32) {}), vectors: make([]float32, rows*batch*width),
+		panels: make([]float32, width*width), product: make([]float32, kernel.RoundUp(rank, kernel.TileRows)*width),
+	}
+	for range sets {
+		m.weighted, m.sums = append(m.weighted, make([]float32, len(m.vectors))), append(m.sums, make([]float32, rows*rows))
+	}
+	return m
+}
+
+func (m *secondMoments) hold(batch, tile []float32) {
+	for i := range m.rank {
+		copy(batch[(i*m.batch+m.held)*width:][:width], tile[i*width:])
 	}
 }
 
-func newMomentSums(space probe.Space, maxLevel, shifts int) *summer {
-	s, lines := newSummer(space.Scene, coefficientCounts(space.Scene, maxLevel), probe.LineCount(shifts)), probe.NewLines(space, shifts)
+func (m *secondMoments) add(vectors []float32, gathered []shares) {
+	m.hold(m.vectors, vectors)
+	m.tile.Refill(m.rank, func(i int, row []float32) { copy(row, vectors[i*width:]) })
+	for set := range gathered {
+		kernel.ToPanels(m.panels, gathered[set].quadratic[:], width)
+		m.tile.MulPanels(m.product, 0, m.panels, width)
+		m.hold(m.weighted[set], m.product)
+	}
+	if m.held = (m.held + 1) % m.batch; m.held == 0 {
+		for set, sums := range m.sums {
+			kernel.AddLowerDots(sums, m.vectors, m.weighted[set], m.batch*width)
+		}
+	}
+}
+
+// take moves a set's lower triangle out, after whole batches. Level 2's polynomials are y[i]·y[j] and (y[i]² − 1)/√2.
+func (m *secondMoments) take(set int, dst []float32) {
+	for i := range m.rank {
+		copy(dst, m.sums[set][i*m.rows:][:i+1])
+		dst[i] /= math.Sqrt2
+		dst = dst[i+1:]
+	}
+	clear(m.sums[set])
+}
+
+func newMomentSums(space probe.Space, maxLevel, shifts, groupTiles int) *summer {
+	s, lines := newSummer(space.Scene, coefficientCounts(space.Scene, maxLevel), probe.LineCount(shifts)), probe.NewLines(space, shifts, false)
 	gathered, f := make([]shares, len(space.Shapes)), new(parts)
-	distances, masks, scratch := make([]float32, 2*width), make([]uint64, 2), make([]float32, width)
+	distances, masks := make([]float32, 2*width), make([]uint64, 2)
+	var second *secondMoments
+	if maxLevel >= 2 {
+		second = newSecondMoments(int(space.Rank), len(gathered), min(groupTiles, maxBatch))
+		s.endGroup = func(set int) { second.take(set, s.sums[set][2]) }
+	}
 	const scale = 1 / math.Sqrt2
 	s.addTile = func(stream *rng.Stream) error {
 		lines.Draw(stream)
@@ -79,9 +128,9 @@ func newMomentSums(space probe.Space, maxLevel, shifts int) *summer {
 			if maxLevel >= 1 {
 				kernel.AddDots(levels[1], lines.Vectors.Coordinates, gathered[set].linear[:])
 			}
-			if maxLevel >= 2 {
-				gathered[set].addSecondMoments(levels[2], lines.Vectors.Coordinates, scratch)
-			}
+		}
+		if second != nil {
+			second.add(lines.Vectors.Coordinates, gathered)
 		}
 		return nil
 	}

@@ -65,7 +65,7 @@ func Choose(scene *pb.Scene, cost probe.Cost, maxLevel int) (Choice, error) {
 	case maxLevel <= 2 && rank >= leastMomentRank && !scene.Radial && sums*count <= maxMoments:
 		cost.DrawSeconds += count * (sums*coefficientSeconds + rank*width*probe.MultiplySeconds)
 		lineSeconds := cost.LineSeconds(2) + count*3e-9
-		best, _ := cost.Lines(lineSeconds)
+		best := cost.Lines(lineSeconds).Shifts
 		// Further shifts still lower the noise in each sum, which counts where the sums are many.
 		c.Way, c.Shifts = pb.HermiteDesign_WAY_MOMENTS, min(max(1, best, int(sums/1000)), kernel.MaxShift)
 		c.TileSeconds, pointsPerTile = width*(cost.VectorSeconds()+2*float64(c.Shifts)*lineSeconds), float64(width*c.Shifts)
@@ -84,6 +84,12 @@ func Choose(scene *pb.Scene, cost probe.Cost, maxLevel int) (Choice, error) {
 	tiles := max(300*math.Sqrt(sums), 4*sums) / pointsPerTile
 	tiles = min(max(tiles, shortestUnit/c.TileSeconds), longestUnit/c.TileSeconds)
 	c.Tiles, c.Bytes = groups*uint32(math.Ceil(tiles/groups)), uint64(12*sums*count+4*width*rank*float64(maxLevel+2))
+	if c.Way == pb.HermiteDesign_WAY_MOMENTS {
+		c.Bytes += uint64(8*sums*count + 4*maxBatch*width*rank*(count+1))
+		if c.Tiles > groups*maxBatch {
+			c.Tiles -= c.Tiles % (groups * maxBatch)
+		}
+	}
 	return c, nil
 }
 
@@ -96,7 +102,7 @@ func New(space probe.Space, design *pb.HermiteDesign, shifts int) Unit {
 	case pb.HermiteDesign_WAY_ORBITS:
 		return byGroups(design, newOrbitSums(space, maxLevel))
 	case pb.HermiteDesign_WAY_MOMENTS:
-		return byGroups(design, newMomentSums(space, maxLevel, shifts))
+		return byGroups(design, newMomentSums(space, maxLevel, shifts, int(design.Tiles/groups)))
 	case pb.HermiteDesign_WAY_COEFFICIENTS:
 		return byGroups(design, newCoefficientSums(space, maxLevel))
 	}
@@ -110,6 +116,8 @@ type summer struct {
 	centres []centre
 	points  int
 	addTile func(stream *rng.Stream) error
+	// endGroup, if set, completes a set's sums.
+	endGroup func(set int)
 }
 
 func newSummer(scene *pb.Scene, counts []float64, points int) *summer {
@@ -142,7 +150,9 @@ func byGroups(design *pb.HermiteDesign, s *summer) Unit {
 				}
 			}
 			for set := range s.centres {
-				s.sums[set][0][0] = s.centres[set].takeSum()
+				if s.sums[set][0][0] = s.centres[set].takeSum(); s.endGroup != nil {
+					s.endGroup(set)
+				}
 			}
 			for i, list := range lists {
 				products := 0.0

@@ -1,0 +1,121 @@
+package probe
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/mehler-mc/mehler/internal/sets"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// cutList holds, for each of the current planes, the parts of its curve that are outside a set.
+type cutList [Width]spanList
+
+// cutter returns a shape's cuts, which are valid until its next call.
+type cutter func() *cutList
+
+// seam is the widest gap that rounding can open between two parts that share a boundary.
+const seam = turn >> 21
+
+func (p *Planes) cutter(shape *pb.Shape, folded bool) cutter {
+	switch kind := shape.Kind.(type) {
+	case *pb.Shape_Facets:
+		return p.facetCutter(kind.Facets, folded)
+	case *pb.Shape_NormBall:
+		bound := float64(kind.NormBall.Radius*kind.NormBall.Radius) - float64(p.Dim)
+		return p.quadricCutter(&pb.Quadratic{Directions: &pb.Directions{}, Radial: 1, Bound: bound}, folded)
+	case *pb.Shape_Quadratic:
+		return p.quadricCutter(kind.Quadratic, folded)
+	case *pb.Shape_Complement:
+		inner, cuts := p.cutter(kind.Complement, folded), new(cutList)
+		return func() *cutList {
+			for c, spans := range inner() {
+				cuts[c] = spans.gaps(cuts[c])
+			}
+			return cuts
+		}
+	}
+	var parts []cutter
+	for _, part := range sets.Parts(shape) {
+		parts = append(parts, p.cutter(part, folded))
+	}
+	return func() *cutList {
+		cuts := parts[0]()
+		for _, part := range parts[1:] {
+			for c, spans := range part() {
+				cuts[c] = append(cuts[c], spans...)
+			}
+		}
+		for c, spans := range cuts {
+			cuts[c] = slices.DeleteFunc(spans.union(seam), func(s span) bool { return s.end()-s.start() <= seam })
+		}
+		return cuts
+	}
+}
+
+func (c *cutList) reset() {
+	for i := range c {
+		c[i] = c[i][:0]
+	}
+}
+
+func (p *Planes) facetCutter(f *pb.Facets, folded bool) cutter {
+	const unreachable, manyArcs = 1e18, 64
+	ring, cuts := p.ringOf(f.Normals), new(cutList)
+	// The curve is cut where y > above or −y > below, so it must come further out than the nearer of them.
+	above, below, reaches := make([]float32, ring.Rows()), make([]float32, ring.Rows()), make([]float32, ring.Rows())
+	for i := range reaches {
+		lower, upper := sets.Bounds(f, i)
+		above[i], below[i] = float32(min(max(upper, -unreachable), unreachable)), float32(min(max(-lower, -unreachable), unreachable))
+		if reaches[i] = min(above[i], below[i]); folded {
+			below[i] = unreachable
+		}
+		if reaches[i] > 0 {
+			reaches[i] *= reaches[i]
+		} else {
+			reaches[i] = -1
+		}
+	}
+	flush := func() {
+		starts, lengths, planes := p.arcs.Solve(folded)
+		for i, c := range planes {
+			// Joining them now and then bounds the memory where most facets cut.
+			if cuts[c] = cuts[c].withArc(starts[i], lengths[i]); len(cuts[c]) == manyArcs && !f.Parity {
+				cuts[c] = cuts[c].union(0)
+			}
+		}
+		if p.onArcs != nil {
+			p.onArcs(starts, lengths)
+		}
+	}
+	masks := make([]uint64, ring.Rows())
+	var ends []uint32
+	return func() *cutList {
+		cuts.reset()
+		ring.Cuts(masks, reaches, &p.frame, p.shift)
+		for row, mask := range masks {
+			if mask == 0 {
+				continue
+			}
+			for x, z := ring.Row(row, p.shift); mask != 0; mask &= mask - 1 {
+				c := bits.TrailingZeros64(mask)
+				u, v := p.frame.Turn(c, x[c], z[c])
+				if above[row] < unreachable && p.arcs.Add(u, v, above[row], uint32(c)) {
+					flush()
+				}
+				if below[row] < unreachable && p.arcs.Add(-u, -v, below[row], uint32(c)) {
+					flush()
+				}
+			}
+		}
+		flush()
+		for c, spans := range cuts {
+			if f.Parity {
+				cuts[c], ends = spans.odd(ends)
+			} else {
+				cuts[c] = spans.union(0)
+			}
+		}
+		return cuts
+	}
+}

@@ -1,0 +1,80 @@
+package probe
+
+import (
+	"slices"
+
+	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/sets"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// surroundsOrigin tells whether the facets make a polyhedron that has the origin well inside.
+func surroundsOrigin(f *pb.Facets) bool {
+	const margin = 1e-12
+	return f != nil && !f.Parity && len(f.Lower)+len(f.Upper) > 0 &&
+		!slices.ContainsFunc(f.Lower, func(x float64) bool { return x > -margin }) &&
+		!slices.ContainsFunc(f.Upper, func(x float64) bool { return x < margin })
+}
+
+// gauge finds the intervals from the extremes of each projection over its bound: the line leaves where one reaches 1.
+// One pass serves x + z and x − z, and needs no division for each facet.
+func (l *Lines) gauge(f *pb.Facets) interval {
+	const tiny = 1e-30
+	var start kernel.Extremes
+	kernel.Spread(start[:], []float32{tiny, -tiny, tiny, -tiny})
+	type side struct {
+		ring     kernel.Ring
+		scales   []float32
+		extremes kernel.Extremes
+	}
+	var sides []*side
+	mirrored := sets.Symmetric(&pb.Shape{Kind: &pb.Shape_Facets{Facets: f}})
+	for i, bounds := range [][]float64{f.Upper, f.Lower} {
+		switch {
+		case len(bounds) == 0 || i == 1 && mirrored:
+		case len(bounds) == 1 && i == 1 && len(f.Upper) == 1:
+			sides[0].scales = append(sides[0].scales, float32(1/bounds[0]))
+		case len(bounds) == 1:
+			sides = append(sides, &side{ring: l.ringOf(f.Normals), scales: []float32{float32(1 / bounds[0])}})
+		default:
+			sides = append(sides, &side{ring: l.scaledRing(f.Normals, bounds), scales: []float32{1}})
+		}
+	}
+	most, least, scaled := new(columns), new(columns), new(columns)
+	return func(low, high *columns) {
+		*most, *least = columns(start[:]), columns(start[Width:])
+		for _, s := range sides {
+			extremes := s.extremes[2*Width:]
+			if l.sign > 0 {
+				s.extremes, extremes = start, s.extremes[:2*Width]
+				s.ring.Widen(&s.extremes, l.shift)
+			}
+			for _, scale := range s.scales {
+				highest, lowest := extremes[:Width], extremes[Width:]
+				if scale < 0 {
+					highest, lowest = lowest, highest
+				}
+				kernel.Mix(scaled[:], highest, highest, scale, 0)
+				kernel.Combine(kernel.OpMax, most[:], most[:], scaled[:])
+				kernel.Mix(scaled[:], lowest, lowest, scale, 0)
+				kernel.Combine(kernel.OpMin, least[:], least[:], scaled[:])
+			}
+		}
+		if mirrored {
+			kernel.Apply(kernel.OpAbs, least[:], least[:])
+			kernel.Combine(kernel.OpMax, most[:], most[:], least[:])
+			kernel.Mix(least[:], most[:], most[:], -1, 0)
+		}
+		kernel.Combine(kernel.OpDivide, low[:], l.Lengths[:], least[:])
+		kernel.Combine(kernel.OpDivide, high[:], l.Lengths[:], most[:])
+	}
+}
+
+func (l *Lines) scaledRing(d *pb.Directions, bounds []float64) kernel.Ring {
+	ring, rows, scales := kernel.NewRing(len(bounds)), l.Vectors.Projections(d), make([]float32, len(bounds))
+	for i, bound := range bounds {
+		scales[i] = float32(1 / bound)
+	}
+	l.afterDraw = append(l.afterDraw, func(kernel.Ring) { ring.Fill(rows, scales) })
+	return ring
+}

@@ -1,0 +1,83 @@
+package geometry
+
+import (
+	"fmt"
+	"sort"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/mehler-mc/mehler/internal/estimate"
+	"github.com/mehler-mc/mehler/internal/estimators/geometry/probe"
+	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/numeric"
+	"github.com/mehler-mc/mehler/internal/refusal"
+	"github.com/mehler-mc/mehler/internal/rng"
+	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
+)
+
+// designSpheres plans the sections that are not planes. Their points are independent, but for a line's two.
+func designSpheres(d *draft, s *pb.SectionDesign) error {
+	cost, err := d.cost()
+	if err != nil {
+		return err
+	}
+	s.Points = max(s.Points, probe.Width)
+	k := int(min(s.SubspaceDim, d.Scene.Rank))
+	seconds, batch := cost.SectionSeconds(k, int(s.Points)), probe.SectionBatch(k)
+	if d.plan.ThreadBytes = cost.SectionBytes(k, int(s.Points)); d.plan.ThreadBytes > maxSectionBytes || seconds > maxSectionSeconds {
+		return refusal.Field("cross_section.subspace_dim", "a section of %d dimensions with %d points is too large for sets that depend on %d coordinates; lower either",
+			s.SubspaceDim, s.Points, d.Scene.Rank)
+	}
+	s.Sections = uint32(batch * min(probe.MaxSections/batch, int(method.UnitsPerBlock(seconds*float64(batch)))))
+	d.unitSamples, d.unitSeconds = int(s.Sections), float64(s.Sections)*seconds+float64(s.Points)*(float64(k)*1e-9+8e-9)
+	for i := 0; sampled(s) && i < rangeCount(s); i++ {
+		from, to := densityRange(s, i)
+		s.Counts = append(s.Counts, countRange(from, to, int(s.Points)))
+	}
+	d.plan.Summary = []string{fmt.Sprintf("a unit has %d sections, with %d points on each", s.Sections, s.Points)}
+	return nil
+}
+
+// countRange puts a margin on each side of a range's ends. A density outside the range gives a sure count, and one
+// inside it a count below or above the possible ones, each with probability at most misjudged.
+func countRange(from, to float64, points int) *pb.CountRange {
+	// usual returns the least count that a density gives, and the first beyond the most, but for that probability.
+	usual := func(density float64) (first, end uint32) {
+		if density == 0 || density == 1 {
+			return uint32(density * float64(points)), uint32(density*float64(points)) + 1
+		}
+		cdf := distuv.Binomial{N: float64(points), P: density}.CDF
+		least := sort.Search(points, func(count int) bool { return cdf(float64(count)) > misjudged })
+		most := sort.Search(points, func(count int) bool { return cdf(float64(count)) >= 1-misjudged })
+		return uint32(least), uint32(most) + 1
+	}
+	r := &pb.CountRange{}
+	if r.PossibleFrom, r.SureFrom = usual(from); from == 0 {
+		r.SureFrom = 0
+	}
+	if r.SureEnd, r.PossibleEnd = usual(to); to == 1 {
+		r.SureEnd = r.PossibleEnd
+	}
+	return r
+}
+
+func sectionsBySpheres(s *pb.SectionDesign, c estimate.Comparison, space probe.Space) unit {
+	sections, points := probe.NewSections(space, s), float64(s.Points)
+	return func(stream *rng.Stream, values []float64) error {
+		err := sections.Draw(stream, func(set, inside int) {
+			own, density := values[c.Index(set, 0):], float64(inside)/points
+			square := float64(density * density)
+			if sampled(s) { // the share of the pairs of distinct points has none of the inner noise in its mean
+				square = density * float64(inside-1) / (points - 1)
+			}
+			addSection(s, own, density, square)
+			for i, r := range s.Counts {
+				count := uint32(inside)
+				own[marginIndex(s, i)] += numeric.Indicator(count >= r.SureFrom && count < r.SureEnd)
+				own[marginIndex(s, i)+1] += numeric.Indicator(count >= r.PossibleFrom && count < r.PossibleEnd)
+			}
+		})
+		finishUnit(c, values, int(s.Sections))
+		return err
+	}
+}
