@@ -32,6 +32,7 @@ func TestPeersReplicability(t *testing.T) {
 	least := func(_ *rand.Rand, row int) float64 { return float64(1 + bits.TrailingZeros(uint(row+1))) }
 	files := map[string]string{
 		"40x20.csv": randomTable(40, 20, normal), "400x200.csv": randomTable(400, 200, normal), "3001x11.csv": randomTable(3001, 11, normal),
+		"2001x3.csv": randomTable(2001, 3, normal), "61x1001.csv": randomTable(61, 1001, normal),
 		"class.csv": randomTable(301, 997, sparse), "colours.csv": randomTable(1<<11-1, 1, least),
 	}
 	against := func(args, estimate, job string) {
@@ -58,7 +59,7 @@ func TestPeersReplicability(t *testing.T) {
 	against("kneser 1000", "share", "dim: 1000\nkneser_chains: least_element")
 	against("kneser_table colours.csv", "share", "kneser_chains: {colouring: {table: colours.csv}}")
 	against("barycentric 50", "share", "dim: 50\ncover_overlap: barycentric")
-	for _, caps := range [][2]string{{"40x20.csv", "1.3"}, {"400x200.csv", "1.45"}, {"3001x11.csv", "0.9"}} {
+	for _, caps := range [][2]string{{"40x20.csv", "1.3"}, {"400x200.csv", "1.45"}, {"3001x11.csv", "0.9"}, {"2001x3.csv", "0.2"}, {"61x1001.csv", "1.55"}} {
 		against("caps "+caps[0]+" "+caps[1], "share", fmt.Sprintf("cover_overlap: {cover: {caps: {centres: %s, angle: %s}}}", caps[0], caps[1]))
 	}
 }

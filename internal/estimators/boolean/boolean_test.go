@@ -126,6 +126,9 @@ func TestIntervalsCover(t *testing.T) {
 	const runs = 60
 	dnf := dnfExample(18, []int{1, 2, 3}, []int{-2, 4, 13}, []int{5, 6, -7, 8}, []int{9, -10, 12}, []int{11, 14, 15}, []int{16, -17, 18, 1})
 	c, vote, small := dnf.table().coefficients(), majorityExample(17, 17), tribesExample(12, 3)
+	// Too many variables for a table, so that pivots give the weights. The closed form is tested on smaller tribes.
+	const wide = "dim: 24\nfunction: {tribes: 4}\nfourier: {max_level: 3}"
+	wideWeight := jobtest.Run(t, wide+"\nstop: {samples: 1}").Estimate("weight", "level=3").GetExact()
 	for _, test := range []struct {
 		job, name, at string
 		truth         float64
@@ -134,6 +137,7 @@ func TestIntervalsCover(t *testing.T) {
 		{"dim: 131\nfunction: majority\nnoise_stability: {rho: 0.8}", "stability", "rho=0.8", voteStability(131, 0.8)},
 		{dnf.job("fourier: {max_level: 4}"), "weight", "level=4", weightAt(c, 4)},
 		{small.job("fourier: {max_level: 5}"), "weight", "level=3", weightAt(small.table().coefficients(), 3)},
+		{wide, "weight", "level=3", wideWeight},
 		{vote.job("fourier: {max_level: 3}"), "weight", "level=1", weightAt(vote.table().coefficients(), 1)},
 		{dnf.job("influence: 2"), "influence", "variable=2", influenceOf(c, 2)},
 		{vote.job("influence: 2"), "influence", "variable=2", influenceOf(vote.table().coefficients(), 2)},
@@ -214,6 +218,14 @@ func TestLargeSlices(t *testing.T) {
 			}
 		}
 		expect(t, jobtest.Run(t, fmt.Sprintf("dim: %d\nfunction: {majority: %d}\nslice_density: %d\nstop: {samples: 5e4}", dim, voters, ones)), truth, "density")
+	}
+	// Few enough variables to be drawn from lists, in two runs.
+	for _, ones := range []int{19, 24} {
+		truth := 0.0
+		for k := 16; k <= ones; k++ {
+			truth += math.Exp(logBinomial(32, k) + logBinomial(12, ones-k) - logBinomial(44, ones))
+		}
+		expect(t, jobtest.Run(t, fmt.Sprintf("dim: 44\nfunction: {majority: 32}\nslice_density: %d\nstop: {samples: 2e5}", ones)), truth, "density")
 	}
 	// With 20 ones, some pair is full unless they fall in 20 different pairs.
 	truth := 1 - math.Exp(logBinomial(250, 20)+20*math.Ln2-logBinomial(500, 20))

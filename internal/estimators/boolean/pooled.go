@@ -24,6 +24,16 @@ func weightFromPairs(mean, coefficients, points float64, units uint64) estimate.
 	}).Between(0, 1)
 }
 
+// addSigns adds each point's value, as ±1, to the bin that its number names.
+func addSigns(histogram []int32, numbers *[cube.Batch]uint32, values *cube.Row) {
+	for w, word := range values {
+		for _, number := range (*[64]uint32)(numbers[64*w:]) {
+			histogram[number] += int32(word&1)*2 - 1
+			word >>= 1
+		}
+	}
+}
+
 // byCoefficients sums every coefficient up to the top level.
 func byCoefficients(f *cube.Function, top int) *weighing {
 	run, monomials := newDraw(f), cube.NewMonomials(len(f.Variables), top)
@@ -95,9 +105,7 @@ func bySums(f *cube.Function, top int) *weighing {
 					for x := range run.fill(rows, w.random) {
 						evaluator.Values(values, x)
 						see(x, values)
-						for point, ones := range counter.Count(x) {
-							byOnes[ones] += 2*int32(values.Bit(point)) - 1
-						}
+						addSigns(byOnes, counter.Count(x), values)
 					}
 				}
 				clear(sums)

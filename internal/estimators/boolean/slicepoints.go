@@ -18,73 +18,83 @@ type slice interface {
 type sliceSpace struct {
 	counter *cube.Counter
 	coins   rng.Coins
-	words   [4 * cube.Batch]uint64
+	words   [2 * cube.Batch]uint64
 	numbers [cube.Batch]uint32
 }
 
-// halfBits is the length of the strings that are listed.
-const halfBits = 16
+// runBits is the length of the strings that are listed.
+const runBits = 16
 
 // newSlice also gives the time for a batch.
 func newSlice(f *cube.Function, ones int) (_ slice, seconds float64) {
 	n := len(f.Variables)
-	if n <= 2*halfBits {
-		return newListedSlice(n, ones, f.Dim), cube.Batch * 7e-9
+	if n <= 2*runBits {
+		return newListedSlice(n, ones, f.Dim), cube.Batch * 3e-9 * float64(1+n/(runBits+1))
 	}
 	return newCorrectedSlice(n, ones, f.Dim), 10e-9*float64(n) + cube.Batch*(10e-9+3e-9*math.Sqrt(float64(n)))
 }
 
 // stringsByOnes lists the strings with each number of ones in increasing order, so that the shorter ones come first.
-var stringsByOnes = sync.OnceValue(func() (lists [halfBits + 1][]uint16) {
-	for s := range 1 << halfBits {
+var stringsByOnes = sync.OnceValue(func() (lists [runBits + 1][]uint16) {
+	for s := range 1 << runBits {
 		ones := bits.OnesCount(uint(s))
 		lists[ones] = append(lists[ones], uint16(s))
 	}
 	return lists
 })
 
-// listedSlice is for few variables. It draws the number of ones in each half of them, and a listed string with so many.
-type listedSlice struct {
-	lowBits int
-	lowOnes rng.Alias
-	cases   []sliceCase
+// bitRun draws a few variables: the number of their ones, and then a listed string with so many.
+type bitRun struct {
+	ones rng.Lottery
+	// strings has a list for each entry of ones.
+	strings [][]uint16
 }
 
-// sliceCase is for one number of ones in the low half. It has a list for each entry of highOnes.
-type sliceCase struct {
-	lows     []uint16
-	highOnes rng.Alias
-	highs    [][]uint16
+func newBitRun(length, ones, dim int) bitRun {
+	r := bitRun{ones: rng.OnesAmong(length, ones, dim)}
+	for i := range r.ones.Table {
+		count := r.ones.Least + i
+		r.strings = append(r.strings, stringsByOnes()[count][:int(math.Round(cube.Binomial(length, count)))])
+	}
+	return r
+}
+
+func pick(strings []uint16, word uint64) uint32 {
+	i, _ := bits.Mul64(word, uint64(len(strings)))
+	return uint32(strings[i])
+}
+
+// listedSlice is for few variables. Those beyond the first run have one for each number of ones in the first.
+type listedSlice struct {
+	first bitRun
+	rest  [runBits + 1]bitRun
 }
 
 func newListedSlice(n, ones, dim int) *listedSlice {
-	strings := func(length, ones int) []uint16 {
-		return stringsByOnes()[ones][:int(math.Round(cube.Binomial(length, ones)))]
-	}
-	low := rng.OnesAmong(n/2, ones, dim)
-	s := &listedSlice{lowBits: n / 2, lowOnes: low.Table}
-	for i := range low.Table {
-		high := rng.OnesAmong(n-n/2, ones-low.Least-i, dim-n/2)
-		c := sliceCase{lows: strings(n/2, low.Least+i), highOnes: high.Table}
-		for j := range high.Table {
-			c.highs = append(c.highs, strings(n-n/2, high.Least+j))
+	s := &listedSlice{first: newBitRun(min(n, runBits), ones, dim)}
+	if n > runBits {
+		for i := range s.first.strings {
+			count := s.first.ones.Least + i
+			s.rest[count] = newBitRun(n-runBits, ones-count, dim-runBits)
 		}
-		s.cases = append(s.cases, c)
 	}
 	return s
 }
 
 func (s *listedSlice) draw(x []cube.Row, random *rng.Buffer, space *sliceSpace) {
-	random.Fill(space.words[:])
-	for point := range space.numbers {
-		w := (*[4]uint64)(space.words[4*point:])
-		c := &s.cases[s.lowOnes.At(w[0])]
-		highs := c.highs[c.highOnes.At(w[1])]
-		low, _ := bits.Mul64(w[2], uint64(len(c.lows)))
-		high, _ := bits.Mul64(w[3], uint64(len(highs)))
-		space.numbers[point] = uint32(c.lows[low]) | uint32(highs[high])<<(s.lowBits&31)
+	numbers, words, ones, strings := &space.numbers, &space.words, s.first.ones.Table, s.first.strings
+	random.Fill(words[:])
+	for point := range numbers {
+		numbers[point] = pick(strings[ones.At(words[2*point])], words[2*point+1])
 	}
-	cube.ToDigits(x, &space.numbers)
+	if len(x) > runBits {
+		random.Fill(words[:])
+		for point, number := range numbers {
+			r := &s.rest[bits.OnesCount32(number)]
+			numbers[point] |= pick(r.strings[r.ones.Table.At(words[2*point])], words[2*point+1]) << runBits
+		}
+	}
+	cube.ToDigits(x, numbers)
 }
 
 // correctedSlice starts from independent bits, and flips uniformly chosen ones until there are as many as wanted.

@@ -32,9 +32,7 @@ func byTransform(f *cube.Function, top int) *weighing {
 						evaluator.Values(values, x)
 						see(x, values)
 						kernel.Numbers(numbers, x)
-						for point, number := range numbers {
-							histogram[number] += 2*int32(values.Bit(point)) - 1
-						}
+						addSigns(histogram, numbers, values)
 					}
 					clear(squares)
 					cube.AddLevels(squares, histogram)
