@@ -77,6 +77,7 @@ func TestPeersBoolean(t *testing.T) {
 		{"tribes", 35, 5, "tribes: {width: 5}"},
 		{"tribes", 73814, 13, "tribes: {width: 13}"},
 		{"dnf", 19, 4, overlappingTerms(19, 4)},
+		{"dnf", 107, 7, overlappingTerms(107, 7)},
 		{"dnf", 503, 8, overlappingTerms(503, 8)},
 		{"junta", 5, 0, "random_junta: {size: 5}"},
 		{"junta", 19, 0, "random_junta: {size: 19}"},

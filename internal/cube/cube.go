@@ -46,8 +46,8 @@ type Function struct {
 	Sensitivity float64
 	// Crowded is set if few points have pivots, but those have so many that plain correlations vary less.
 	Crowded bool
-	// Lopsided is set if a few variables are pivotal at many points, as those near a tree's root are.
-	Lopsided bool
+	// Diffuse is set if influences tend to fall as one over the number of variables, as a DNF's do.
+	Diffuse bool
 	// Quota, unless it is 0, says that the function is true where so many of its variables have the signs that it wants.
 	Quota int
 	// NewInfluence, where it is not nil, gives a thread a quicker way to the total influence than counting pivots.

@@ -77,7 +77,7 @@ func (d *diagram) function(root int) *Function {
 		}
 	}
 	depth, reached := slices.Max(depths)-1, len(variables)
-	f := &Function{Variables: sortedSet(variables), Constant: root <= trueLeaf, Sensitivity: float64(depth + 1), Lopsided: true}
+	f := &Function{Variables: sortedSet(variables), Constant: root <= trueLeaf, Sensitivity: float64(depth + 1)}
 	if f.Constant {
 		f.Variables, f.plainlyMonotone = first(1), true
 	}

@@ -44,7 +44,7 @@ func newDNF(terms [][]int) *Function {
 	// Runs of equal widths keep the kernels' branches predictable.
 	slices.SortStableFunc(kept, func(a, b []int) int { return len(a) - len(b) })
 
-	f := &Function{Variables: sortedSet(variables), Sensitivity: float64(4 * width), plainlyMonotone: !negations}
+	f := &Function{Variables: sortedSet(variables), Sensitivity: float64(4 * width), Diffuse: true, plainlyMonotone: !negations}
 	d := &dnf{variables: len(f.Variables)}
 	d.uses = sync.OnceValue(d.findUses)
 	var literals []kernel.Literal

@@ -20,7 +20,7 @@ func newJunta(variables []int, table []bool) *Function {
 		d := newDiagram()
 		return d.function(d.complete(variables, leaves))
 	}
-	f, values := &Function{Lopsided: true}, make([]uint64, len(table)/64)
+	f, values := &Function{}, make([]uint64, len(table)/64)
 	for number, leaf := range leaves {
 		values[number/64] |= uint64(leaf) << (number % 64)
 	}

@@ -19,7 +19,7 @@ func TestBlocksDoNotDependOnEarlierOnes(t *testing.T) {
 		jobtest.Job(t, "dim: 60\nfunction: {tribes: 20}\nmeasure: {}"),
 		jobtest.Job(t, "dim: 30\nfunction: {majority: 5}\nlearn: {learner: low_degree, examples: [600, 40]}"),
 		jobtest.Job(t, "dim: 30\nfunction: {parity: {count: 3}}\nlearn: {learner: junta, examples: [300, 20]}"),
-		jobtest.Job(t, "function: {threshold: {weights: [-3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4]}}\nfourier: {}"),
+		jobtest.Job(t, "function: {threshold: {weights: [-3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4, 3, 4]}}\nfourier: {max_level: 5}"),
 	}
 	for _, m := range boolean.Methods {
 		for _, proof := range m.Traits().Proofs {

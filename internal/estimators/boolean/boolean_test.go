@@ -126,8 +126,8 @@ func TestIntervalsCover(t *testing.T) {
 	const runs = 60
 	dnf := dnfExample(18, []int{1, 2, 3}, []int{-2, 4, 13}, []int{5, 6, -7, 8}, []int{9, -10, 12}, []int{11, 14, 15}, []int{16, -17, 18, 1})
 	c, vote, small := dnf.table().coefficients(), majorityExample(17, 17), tribesExample(12, 3)
-	// Too many variables for a table, so that pivots give the weights. The closed form is tested on smaller tribes.
-	const wide = "dim: 24\nfunction: {tribes: 4}\nfourier: {max_level: 3}"
+	// So many variables that pivots give the weights. The closed form is tested on smaller tribes.
+	const wide = "dim: 110\nfunction: {tribes: 5}\nfourier: {max_level: 3}"
 	wideWeight := jobtest.Run(t, wide+"\nstop: {samples: 1}").Estimate("weight", "level=3").GetExact()
 	for _, test := range []struct {
 		job, name, at string
@@ -190,8 +190,8 @@ func TestInfluenceOfManyEqualVoters(t *testing.T) {
 
 // Negating some voters leaves majority's weights as they are, but hides its symmetry.
 func TestWeightsOfAVoteThatIsNotSymmetric(t *testing.T) {
-	for _, levels := range []int{1, 3} {
-		r := jobtest.Run(t, fmt.Sprintf("function: {threshold: {weights: %s}}\nfourier: {max_level: %d}\nstop: {samples: 1e6}", list(slices.Repeat([]int{1, -1, 1}, 31)), levels))
+	for levels, triples := range map[int]int{1: 41, 2: 11, 3: 31} {
+		r := jobtest.Run(t, fmt.Sprintf("function: {threshold: {weights: %s}}\nfourier: {max_level: %d}\nstop: {samples: 1e6}", list(slices.Repeat([]int{1, -1, 1}, triples)), levels))
 		for level := range levels + 1 {
 			at := fmt.Sprint("level=", level)
 			expect(t, r, r.Estimate("weight", at).GetExact(), "weight", at)

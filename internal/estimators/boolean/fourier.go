@@ -1,11 +1,6 @@
 package boolean
 
 import (
-	"fmt"
-	"slices"
-	"strconv"
-	"strings"
-
 	"github.com/mehler-mc/mehler/internal/cube"
 	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
@@ -19,8 +14,6 @@ const (
 	coefficient = "coefficient"
 
 	maxLevel = 20
-	// maxNamed bounds both the named coefficients and the variables in one.
-	maxNamed = 4096
 )
 
 var fourierMethod = estimator{name: "fourier", design: designFourier, traits: func() method.Traits {
@@ -35,14 +28,6 @@ type weighing struct {
 	// newWeigher's sampler shows each batch and its values to see.
 	newWeigher func(see func(x []cube.Row, values *cube.Row)) sampler
 	weights    func(tally.Totals) []estimate.Estimate
-}
-
-// named is a coefficient that a job asks for.
-type named struct {
-	at *pb.Coordinate
-	// places are those of its variables in a batch. It is 0 if the function does not read them all.
-	places []int
-	zero   bool
 }
 
 func designFourier(spec *pb.JobSpec, f *cube.Function) (*design, error) {
@@ -116,56 +101,21 @@ func designFourier(spec *pb.JobSpec, f *cube.Function) (*design, error) {
 }
 
 func chooseWeighing(f *cube.Function, top int) (*weighing, error) {
-	// Pairs that share a pivot gain most where every influence is small.
-	const fewCoefficients, mostCoefficients = 300, 1 << 15
+	const fewCoefficients, mostCoefficients, manyVariables = 300, 1 << 16, 100
 	n := len(f.Variables)
+	// Pairs that share a pivot win where every influence is small, and their level 1 keeps no sums in the tally.
+	pivotsWin := n > manyVariables && (f.Diffuse || f.Crowded && top == 1)
 	switch count, small := cube.CountMonomials(n, top), n <= cube.MaxTabled; {
-	case top == 0, small && count <= fewCoefficients, !small && f.Lopsided && count <= mostCoefficients:
+	case top == 0, small && count <= fewCoefficients:
 		return byCoefficients(f, top), nil
 	case f.Symmetric:
 		return bySums(f, top), nil
 	case small:
 		return byTransform(f, top), nil
+	case count <= mostCoefficients && !pivotsWin:
+		return byCoefficients(f, top), nil
 	}
 	return byPivots(f, top)
-}
-
-func checkNamed(monomials []*pb.Monomial, f *cube.Function) ([]named, error) {
-	if len(monomials) > maxNamed {
-		return nil, refusal.Field("coefficients", "has %d entries, and the most is %d", len(monomials), maxNamed)
-	}
-	coefficients, seen := make([]named, len(monomials)), map[string]bool{}
-	for i, m := range monomials {
-		field, c := fmt.Sprintf("coefficients[%d]", i+1), &coefficients[i]
-		if err := checkList(field, m.Variables, 1, f.Dim, maxNamed); err != nil {
-			return nil, err
-		}
-		slices.Sort(m.Variables)
-		var numbers []string
-		for _, variable := range m.Variables {
-			place, read := f.Index(int(variable))
-			if numbers, c.zero = append(numbers, strconv.Itoa(int(variable))), c.zero || !read || f.Constant; read {
-				c.places = append(c.places, place)
-			}
-		}
-		name := "{" + strings.Join(numbers, ",") + "}"
-		if seen[name] {
-			return nil, refusal.Field(field, "%s is listed twice", name)
-		}
-		seen[name], c.at = true, estimate.Label("variables", name)
-	}
-	return coefficients, nil
-}
-
-// agreements counts the points at which the value equals the product of the variables.
-func (c *named) agreements(x []cube.Row, values *cube.Row) uint64 {
-	product := *values
-	for _, place := range c.places {
-		for w := range product {
-			product[w] ^= ^x[place][w]
-		}
-	}
-	return uint64(product.Count())
 }
 
 // krawtchouk sets sums[k] to the sum of all the products of k of n signs, of which some are minus.
