@@ -7,6 +7,7 @@ import (
 	"github.com/mehler-mc/mehler/internal/estimators/measure/lattice"
 	"github.com/mehler-mc/mehler/internal/estimators/measure/polytope"
 	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/sets"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -35,7 +36,7 @@ func largestSampler(design *pb.LargestDesign) sampler {
 	const lastSeconds = 12e-9
 	return pointwise(sampler{
 		summary:     fmt.Sprintf("the largest of %d coordinates integrated exactly", design.Dim),
-		seconds:     lastSeconds + float64(design.Dim)*(normalSeconds+powerSeconds+2*termSeconds),
+		seconds:     lastSeconds + float64(design.Dim)*(sets.NormalSeconds+sets.PowerSeconds+2*sets.TermSeconds),
 		threadBytes: 4 * tileRows * columns,
 		prepare: func(logScale float64) func() draw {
 			return func() draw {

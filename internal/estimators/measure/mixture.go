@@ -8,6 +8,7 @@ import (
 	"github.com/mehler-mc/mehler/internal/estimators/measure/lattice"
 	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/rng"
+	"github.com/mehler-mc/mehler/internal/sets"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -21,7 +22,7 @@ func mixtureSampler(design *pb.MixtureDesign) sampler {
 		rank = max(rank, int(b.First)+len(b.Row))
 	}
 	picks := int(design.Picks)
-	project := float64(rank) * (2*normalSeconds + float64(count)*multiplySeconds)
+	project := float64(rank) * (2*sets.NormalSeconds + float64(count)*multiplySeconds)
 	move := 2*quantileSeconds + massSeconds + float64(count)*(2*breachSeconds+float64(rank)*multiplySeconds/kernel.Paths)
 	return sampler{
 		summary:     fmt.Sprintf("a mixture over the facets; constraints: %d, of rank %d", count, rank),

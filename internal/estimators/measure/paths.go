@@ -7,12 +7,14 @@ import (
 
 	"github.com/mehler-mc/mehler/internal/estimators/measure/lattice"
 	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/sets"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-// Nominal seconds for one path on one AVX2 core.
+// Nominal seconds for one path, of the float64 operations that the table in package sets lacks.
 const (
-	multiplySeconds = 0.07e-9
+	// A product has half the lanes of a float32 matrix's, and loads each of its operands.
+	multiplySeconds = 3 * sets.MultiplySeconds
 	boundSeconds    = 0.5e-9
 	quantileSeconds = 3e-9
 	massSeconds     = 3e-9

@@ -7,19 +7,20 @@ import (
 
 	"github.com/mehler-mc/mehler/internal/estimators/measure/lattice"
 	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/sets"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
 // quadricSampler draws every term but the lead from an exponential tilt, and weighs by the probability that the lead fits.
 func quadricSampler(design *pb.QuadricDesign) sampler {
-	const leadSeconds, chiSquareSeconds = 15e-9, 7e-9
+	const leadSeconds = 15e-9
 	terms := len(design.Squares)
 	drawn := min(terms, latticeRank)
 	return pointwise(sampler{
 		summary:     fmt.Sprintf("exponential tilting of a quadric in %d dimensions, one of them integrated exactly", 1+uint64(terms)+design.Dof),
 		dims:        drawn + 1,
 		integrand:   smoothOrEven(!slices.ContainsFunc(design.Slopes[:drawn], func(x float32) bool { return x != 0 })),
-		seconds:     leadSeconds + float64(drawn)*quantileSeconds + float64(terms)*(normalSeconds+termSeconds) + float64(min(1, design.Dof))*chiSquareSeconds,
+		seconds:     leadSeconds + float64(drawn)*quantileSeconds + float64(terms)*(sets.NormalSeconds+sets.TermSeconds) + float64(min(1, design.Dof))*sets.ChiSquareSeconds,
 		sharedBytes: uint64(8 * terms),
 		threadBytes: 4 * tileRows * columns,
 		prepare: func(logScale float64) func() draw {

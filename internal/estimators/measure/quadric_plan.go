@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mehler-mc/mehler/internal/numeric"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -68,25 +69,13 @@ func (q quadric) least() (least float64) {
 
 // saddle returns the tilt that brings the mean of the sum down to the bound. It makes the largest weight least.
 func (q quadric) saddle() float64 {
-	low, high := 1e-20, 1e290
+	least, most := 1e-20, 1e290
 	for _, t := range q.terms {
 		if t.square < 0 {
-			high = min(high, (1-1e-12)/(-2*t.square))
+			most = min(most, (1-1e-12)/(-2*t.square))
 		}
 	}
-	for high > low*(1+1e-13) {
-		middle := math.Sqrt(low) * math.Sqrt(high)
-		gap := q.mean(middle) - q.bound
-		if math.Abs(gap)*middle < 1e-3 && high < 2*low {
-			return middle
-		}
-		if gap > 0 {
-			low = middle
-		} else {
-			high = middle
-		}
-	}
-	return low
+	return math.Exp(numeric.Bisect(math.Log(least), math.Log(most), 54, func(log float64) bool { return q.mean(math.Exp(log)) <= q.bound }))
 }
 
 // plan estimates the side of the boundary that the mean of the sum is not on.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mehler-mc/mehler/internal/estimators/measure/lattice"
 	"github.com/mehler-mc/mehler/internal/kernel"
+	"github.com/mehler-mc/mehler/internal/sets"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
@@ -78,9 +79,9 @@ func planBall(dim, p, radius float64, outside bool) *pb.MeasurePlan {
 func raySampler(design *pb.RayDesign) sampler {
 	const lookUpSeconds = 10e-9
 	s := sampler{summary: fmt.Sprintf("rays through the origin, in %d dimensions", design.Dim), integrand: lattice.Even, threadBytes: 4 * tileRows * columns}
-	coordinateSeconds := normalSeconds + 2*termSeconds
+	coordinateSeconds := sets.NormalSeconds + 2*sets.TermSeconds
 	if design.P != 1 {
-		coordinateSeconds += powerSeconds
+		coordinateSeconds += sets.PowerSeconds
 	}
 	if design.Dim <= latticeRank {
 		s.dims, coordinateSeconds = int(design.Dim), coordinateSeconds+quantileSeconds

@@ -13,9 +13,6 @@ const (
 	// latticeRank is the most dimensions in which a lattice repays its slower normals, when all of them matter alike.
 	latticeRank = 8
 
-	normalSeconds = 0.7e-9
-	powerSeconds  = 0.7e-9
-	termSeconds   = 0.1e-9
 	// floatBias bounds the systematic part of the relative error of a float32 sum of powers of normal values.
 	floatBias = 0x1p-22
 )

@@ -65,11 +65,18 @@ func Order(constraints []Constraint) Staircase {
 }
 
 func tightest(rest []pending) (at int) {
-	least := math.Inf(1)
+	// A constraint whose ends are both d away fails with probability below e^(−d²/2), so from reach on it cannot win.
+	least, reach := math.Inf(1), math.Inf(1)
 	for i, p := range rest {
+		noise := math.Sqrt(p.left)
+		if min(p.centre-p.Lower, p.Upper-p.centre) > reach*noise {
+			continue
+		}
 		// Among constraints that surely hold, the longest rest gives the steadiest pivot.
-		if score := p.Standardise(p.centre, math.Sqrt(p.left)).LogMass() - 1e-200*p.left; score < least {
-			at, least = i, score
+		if score := p.Standardise(p.centre, noise).LogMass() - 1e-200*p.left; score < least {
+			if at, least = i, score; least < -1e-100 {
+				reach = math.Sqrt(-2 * math.Log(-math.Expm1(least)))
+			}
 		}
 	}
 	return at
