@@ -67,7 +67,7 @@ func (l *linear) plan(subject *sets.Subject) (*pb.MeasurePlan, error) {
 		return known(logUnion, 0, !l.outside), nil
 	}
 	if union < unlikely || union < likely && count*dim <= maxMixtureEntries {
-		l.addMixture()
+		l.candidates = append(l.candidates, mixtureCandidate(l.constraints, l.outside))
 	}
 	if union < rare {
 		return choose(l.candidates...), nil
@@ -82,7 +82,8 @@ func (l *linear) plan(subject *sets.Subject) (*pb.MeasurePlan, error) {
 		} else if work > orderedWork && len(l.candidates) == 0 {
 			return planPoints(scene)
 		}
-		if work > orderedWork || l.good(work*1e-9) {
+		// Facets beyond the rank all fall on the last coordinate, so where they abound the paths gain little on plain points.
+		if work > orderedWork || l.good(work*1e-9*max(1, count/rank/16)) {
 			return choose(l.candidates...), nil
 		}
 	}
@@ -118,19 +119,6 @@ func (l *linear) planPaths(steps polytope.Staircase, work float64) *pb.MeasurePl
 		detail.LogMeasureBound = min(detail.LogMeasureBound, logMeasure)
 	}
 	return detail
-}
-
-func (l *linear) addMixture() {
-	design, rank := polytope.Mixture(l.constraints), len(l.constraints[0].Row)
-	// A pick costs about as much as projecting on 16 dimensions.
-	design.Picks = uint32(min(max(rank/16, 4), 32))
-	l.candidates = append(l.candidates, newCandidate(&pb.MeasurePlan{
-		Design:          &pb.MeasurePlan_Mixture{Mixture: design},
-		Flipped:         !l.outside,
-		LogWeightBound:  design.LogUnionBound + kernel.HardSlack,
-		LogMeasureBound: min(0, design.LogUnionBound),
-		RelativeBias:    floatBias*math.Sqrt(float64(rank)) + logBias*math.Abs(design.LogUnionBound),
-	}, design.LogUnionBound))
 }
 
 // A step's probability and quantile are within stepBias; logarithms lose logBias of their size.

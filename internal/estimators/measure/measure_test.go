@@ -54,6 +54,9 @@ var sampled = []known{
 	{"shifted sliver", "gaussian: {mean: [1, 0], covariance: [[1, 0.6], [0.6, 1]]}\nset: {box: {lower: [0, -1], upper: [1e-20, 1]}}", 1e-20 * math.Exp(logDensity(1)+logBetween(-0.5, 2))},
 	// The other coordinates' powers are negligible beside the largest.
 	{"outside an l20 ball", "dim: 100\nset: {complement: {lp_ball: {p: 20, radius: 10}}}", 200 * tail(10)},
+	// One large coordinate and many fairly large ones are about as likely.
+	{"two ways out", "dim: 256\nset: {complement: {lp_ball: {p: 4, radius: 6.8}}}", outsideBall(8, 4, 6.8)},
+	{"far outside an l3 ball", "dim: 8\nset: {complement: {lp_ball: {p: 3, radius: 9}}}", outsideBall(3, 3, 9)},
 	{"outside an l40 disc", "dim: 2\nset: {complement: {lp_ball: {p: 40, radius: 1.5}}}", 1 - 2*integral(func(x float64) float64 {
 		return math.Exp(logDensity(x)) * (1 - 2*tail(math.Pow(math.Pow(1.5, 40)-math.Pow(x, 40), 1.0/40)))
 	}, 0, 1.5)},
@@ -73,7 +76,7 @@ func TestSampledMeasures(t *testing.T) {
 	for _, c := range sampled {
 		t.Run(c.name, func(t *testing.T) {
 			target := 2e-3
-			if slices.Contains([]string{"tiny l1 ball", "far outside an l1 ball"}, c.name) {
+			if slices.Contains([]string{"tiny l1 ball", "far outside an l1 ball", "two ways out"}, c.name) {
 				target = 2e-2 // their points are dear
 			}
 			result, e := run(t, c.job, fmt.Sprint("relative_error: ", target))
@@ -88,7 +91,7 @@ func TestSampledMeasures(t *testing.T) {
 // TestCoverage stops as early as the rule allows, when the spread is least to be trusted.
 func TestCoverage(t *testing.T) {
 	const seeds = 40
-	names := []string{"joint tail", "nearly full", "rare outside", "singular", "small with many facets", "hyperbola", "formula"}
+	names := []string{"joint tail", "nearly full", "rare outside", "singular", "small with many facets", "hyperbola", "formula", "two ways out"}
 	runs, covered := 0.0, 0.0
 	for _, c := range sampled {
 		if !slices.Contains(names, c.name) {
@@ -108,6 +111,17 @@ func TestCoverage(t *testing.T) {
 	}
 	if covered/runs < 0.95-jobtest.Sigmas*math.Sqrt(0.05*0.95/runs) {
 		t.Errorf("95%% intervals covered %v of %v", covered, runs)
+	}
+}
+
+// TestAFacetThatStandsAloneIsFound stops at once. Picks by probability alone would mostly go to the cluster, and miss a third of the set.
+func TestAFacetThatStandsAloneIsFound(t *testing.T) {
+	job, truth := cluster(100, 0.999)+"set: {complement: {cube: {half_width: 6}}}", outsideCube(100, 0.999, 6)+2*tail(6)
+	for seed := range 10 {
+		_, e := run(t, fmt.Sprintf("seed: %d\n%s", seed+1, job), "relative_error: 0.5")
+		if !(math.Abs(e.Value-truth) <= jobtest.Sigmas*e.StdError && e.StdError < 0.02*truth) {
+			t.Errorf("got %v ± %v, and the truth is %v", e.Value, e.StdError, truth)
+		}
 	}
 }
 

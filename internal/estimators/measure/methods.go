@@ -68,6 +68,7 @@ func proofs() []*pb.JobSpec {
 		proof(nil, ball(3, 1)),
 		proof(nil, ball(50, 0.1)),
 		proof(nil, ball(50, 4)),
+		proof(nil, ball(3, 9)),
 		proof(nil, &pb.Set{Kind: &pb.Set_Expr{Expr: "sum(x^3) < 1"}}),
 	}
 }
@@ -117,6 +118,8 @@ func samplerOf(detail *pb.MeasurePlan) sampler {
 		return powersSampler(design.Powers)
 	case *pb.MeasurePlan_Largest:
 		return largestSampler(design.Largest)
+	case *pb.MeasurePlan_Strata:
+		return strataSampler(design.Strata)
 	case *pb.MeasurePlan_Planes:
 		return planeSampler(design.Planes)
 	case *pb.MeasurePlan_Points:

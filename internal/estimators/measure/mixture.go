@@ -12,35 +12,42 @@ import (
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-// mixtureSampler measures the outside of a polytope. It picks a facet in proportion to the probability beyond it, moves
-// a Gaussian point there along the facet's normal, and weighs it by the union bound over the number of facets that it is beyond.
+// mixtureSampler measures the outside of a polytope. It picks a facet, moves a Gaussian point beyond it along its normal,
+// and weighs it by the probability of that side, over the chance of the pick and the number of facets that the point is beyond.
 // Many facets share one batch of projected points, so the whole draw yields one independent weight.
 func mixtureSampler(design *pb.MixtureDesign) sampler {
-	const breachSeconds = 0.25e-9
-	count, rank := len(design.Bounds), 0
-	for _, b := range design.Bounds {
-		rank = max(rank, int(b.First)+len(b.Row))
-	}
-	picks := int(design.Picks)
+	count, rank, picks := len(design.Bounds), rankOf(design), int(design.Picks)
 	project := float64(rank) * (2*sets.NormalSeconds + float64(count)*multiplySeconds)
-	move := 2*quantileSeconds + massSeconds + float64(count)*(2*breachSeconds+float64(rank)*multiplySeconds/kernel.Paths)
 	return sampler{
 		summary:     fmt.Sprintf("a mixture over the facets; constraints: %d, of rank %d", count, rank),
-		seconds:     kernel.Paths * (project + float64(picks)*move),
+		seconds:     kernel.Paths*project + float64(picks)*pickSeconds(count, rank),
 		samples:     uint64(2 * picks * kernel.Paths),
 		weights:     1,
 		grain:       1 / float64(picks),
+		logUnseen:   &design.LogTotal,
 		sharedBytes: uint64(16 * (count + kernel.Paths) * rank),
 		threadBytes: uint64((count + rank) * (pathRowBytes + 32)),
 		prepare: func(logScale float64) func() draw {
 			columns := transpose(design.Bounds, rank)
-			factor := kernel.PathExp(design.LogUnionBound+logScale) / float64(2*picks*kernel.Paths)
+			factor := kernel.PathExp(design.LogTotal+logScale) / float64(2*picks*kernel.Paths)
 			return func() draw {
 				m := newMixer(design, columns, rank)
 				return func(points *lattice.Points, sums *sums) { sums.add(float64(factor * m.draw(points.Stream))) }
 			}
 		},
 	}
+}
+
+func rankOf(design *pb.MixtureDesign) (rank int) {
+	for _, b := range design.Bounds {
+		rank = max(rank, int(b.First)+len(b.Row))
+	}
+	return rank
+}
+
+func pickSeconds(count, rank int) float64 {
+	const breachSeconds = 0.25e-9
+	return kernel.Paths*(2*quantileSeconds+massSeconds+float64(2*count)*breachSeconds) + float64(count*rank)*multiplySeconds
 }
 
 // transpose lays the normals across the paths, so that Combine multiplies one of them into many.
@@ -91,8 +98,20 @@ func newMixer(design *pb.MixtureDesign, columns [][]kernel.PathRow, rank int) *m
 	return m
 }
 
-// draw returns the sum, over the picks, the points and their mirror images, of one over the number of broken constraints.
+// draw returns the sum of the picks' weights.
 func (m *mixer) draw(stream *rng.Stream) (sum float64) {
+	m.project(stream)
+	// One uniform places all the picks, evenly spaced.
+	phase := float64(float64(stream.Uint64()>>24|1) / (1 << 40))
+	for pick := range m.design.Picks {
+		side, _ := slices.BinarySearch(m.design.Shares, (float64(pick)+phase)/float64(m.design.Picks))
+		sum += m.pick(side, stream)
+	}
+	return sum
+}
+
+// project takes a fresh batch of points.
+func (m *mixer) project(stream *rng.Stream) {
 	stream.Normals(m.normals)
 	for k := range m.z {
 		for i, x := range (*[kernel.Paths]float32)(m.normals[k*kernel.Paths:]) {
@@ -102,18 +121,16 @@ func (m *mixer) draw(stream *rng.Stream) (sum float64) {
 	for j, b := range m.design.Bounds {
 		m.projections[j].Combine(b.Row, m.z[b.First:])
 	}
-	// One uniform places all the picks, evenly spaced.
-	phase := float64(float64(stream.Uint64()>>24|1) / (1 << 40))
-	for pick := range m.design.Picks {
-		side, _ := slices.BinarySearch(m.design.Shares, (float64(pick)+phase)/float64(m.design.Picks))
-		m.drawBeyond(side, stream)
-		b := m.design.Bounds[side/2]
-		for i, panel := range m.columns {
-			(*kernel.PathRow)(m.cosines[i*kernel.Paths:]).Combine(b.Row, panel[b.First:])
-		}
-		sum += m.weigh(side/2, 1, m.direct) + m.weigh(side/2, -1, m.mirrored)
+}
+
+// pick moves the points and their mirror images beyond one side. It sums their weights over the numbers of constraints that they break.
+func (m *mixer) pick(side int, stream *rng.Stream) float64 {
+	m.drawBeyond(side, stream)
+	b := m.design.Bounds[side/2]
+	for i, panel := range m.columns {
+		(*kernel.PathRow)(m.cosines[i*kernel.Paths:]).Combine(b.Row, panel[b.First:])
 	}
-	return sum
+	return m.weigh(side/2, 1, m.direct) + m.weigh(side/2, -1, m.mirrored)
 }
 
 // drawBeyond draws from the tail past one side of a constraint. In a very distant tail that is not quite the normal's,

@@ -31,8 +31,12 @@ type candidate struct {
 func newCandidate(detail *pb.MeasurePlan, logTypical float64) *candidate {
 	detail.Exponent = int64(logTypical * math.Log2E)
 	c := &candidate{MeasurePlan: detail, sampler: samplerOf(detail)}
-	c.try(min(max(shortPilot, pilotDraws*c.sampler.seconds), longPilot/2))
+	c.try(c.sampler.firstPilot())
 	return c
+}
+
+func (s sampler) firstPilot() (seconds float64) {
+	return min(max(shortPilot, pilotDraws*s.seconds), longPilot/2)
 }
 
 // drawsIn is a power of two, so that a block holds a whole lattice.
@@ -40,10 +44,18 @@ func (s sampler) drawsIn(seconds float64) uint64 {
 	return 1 << int(max(0, math.Round(math.Log2(seconds/s.seconds))))
 }
 
-func (c *candidate) try(seconds float64) {
+// setPilot makes a pilot run one block.
+func (c *candidate) setPilot(seconds float64) {
 	const leastWeights = 8
 	c.Lattice, c.DrawsPerBlock = c.sampler.dims > 0, max(c.sampler.drawsIn(seconds), leastWeights/c.sampler.weights)
-	values := c.sampler.blocks(c.MeasurePlan, pilotSeed)(nil)(0)
+}
+
+func (c *candidate) try(seconds float64) {
+	c.setPilot(seconds)
+	c.observe(c.sampler.blocks(c.MeasurePlan, pilotSeed)(nil)(0))
+}
+
+func (c *candidate) observe(values *sums) {
 	count := float64(c.DrawsPerBlock * c.sampler.weights)
 	replicates := values.values(c.Lattice)[1:]
 	for i := range replicates {
@@ -54,6 +66,12 @@ func (c *candidate) try(seconds float64) {
 }
 
 func (c *candidate) logMean() float64 { return math.Log(c.seen.mean()) + math.Ln2*float64(c.Exponent) }
+
+// mayMissMuch tells whether a weight can be so far above the mean that points too rare to come up could outweigh the rest.
+func (c *candidate) mayMissMuch() bool {
+	const safeRatio = 300
+	return c.LogWeightBound > c.logMean()+math.Log(safeRatio)
+}
 
 // hopeless is the relative error from which a pilot's spread says nothing.
 const hopeless = 0.4

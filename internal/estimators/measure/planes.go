@@ -26,28 +26,40 @@ func planesCandidate(shape *pb.Shape, meanBroken float64) *candidate {
 	for cost := sets.CostOfCutting(design.Facets); design.GroupSize < 128 && float64(design.GroupSize)*planeSeconds(cost) < 4*cost.VectorSeconds; {
 		design.GroupSize *= 2
 	}
-	detail := &pb.MeasurePlan{Design: &pb.MeasurePlan_Planes{Planes: design}, Bias: sets.Bias(shape)}
-	if fitControl(design, meanBroken); design.Control != 0 {
-		detail.LogWeightBound = math.Inf(1)
-		detail.Bias += math.Abs(design.Control) * meanBroken * floatBias * (2 + math.Log(float64(design.Facets.Normals.Count)))
+	c := &candidate{
+		MeasurePlan: &pb.MeasurePlan{Design: &pb.MeasurePlan_Planes{Planes: design}, Bias: sets.Bias(shape)},
+		sampler:     planeSampler(design),
 	}
-	return newCandidate(detail, 0)
+	// A draw can be dear, so one run both fits the control and serves as the pilot.
+	c.setPilot(c.sampler.firstPilot())
+	cut, stream := newPlaneCuts(design)(), rng.New(pilotSeed, 0)
+	shares, broken := make([]float64, c.DrawsPerBlock), make([]float64, c.DrawsPerBlock)
+	for i := range shares {
+		shares[i], broken[i] = cut(stream)
+	}
+	if fitControl(design, shares, broken, meanBroken); design.Control != 0 {
+		c.LogWeightBound = math.Inf(1)
+		c.Bias += math.Abs(design.Control) * meanBroken * floatBias * (2 + math.Log(float64(design.Facets.Normals.Count)))
+	}
+	weights := &sums{}
+	for i, share := range shares {
+		weights.add(controlled(design, share, broken[i]))
+	}
+	c.observe(weights)
+	return c
 }
 
 // fitControl regresses the share on the number of broken facets, unless the set is rare.
-func fitControl(design *pb.PlanesDesign, meanBroken float64) {
-	const draws, leastShare, mostBroken = 10, 0.005, 100
-	if meanBroken > mostBroken {
-		return
-	}
-	cut, stream := newPlaneCuts(design)(), rng.New(pilotSeed, 1)
-	shares, broken := make([]float64, draws), make([]float64, draws)
-	for i := range draws {
-		shares[i], broken[i] = cut(stream)
-	}
-	if _, slope := stat.LinearRegression(broken, shares, nil, false); stat.Mean(shares, nil) > leastShare && math.Abs(slope) < 2 {
+func fitControl(design *pb.PlanesDesign, shares, broken []float64, meanBroken float64) {
+	const leastShare, mostBroken = 0.005, 100
+	_, slope := stat.LinearRegression(broken, shares, nil, false)
+	if meanBroken <= mostBroken && stat.Mean(shares, nil) > leastShare && math.Abs(slope) < 2 {
 		design.Control, design.MeanBroken = slope, meanBroken
 	}
+}
+
+func controlled(design *pb.PlanesDesign, share, broken float64) float64 {
+	return math.FMA(design.Control, design.MeanBroken-broken, share)
 }
 
 func groupsOf(design *pb.PlanesDesign) int { return max(1, kernel.NormalBatch/int(design.GroupSize)) }
@@ -73,7 +85,7 @@ func planeSampler(design *pb.PlanesDesign) sampler {
 				cut := newCut()
 				return func(points *lattice.Points, sums *sums) {
 					share, broken := cut(points.Stream)
-					sums.add(float64(scale * math.FMA(design.Control, design.MeanBroken-broken, share)))
+					sums.add(float64(scale * controlled(design, share, broken)))
 				}
 			}
 		},

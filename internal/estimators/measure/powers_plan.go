@@ -2,11 +2,8 @@ package measure
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/interp"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mehler-mc/mehler/internal/numeric"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -71,27 +68,6 @@ func powersCandidate(dim, p, radius float64, above, outside bool) *candidate {
 		Flipped:         above != outside,
 		LogWeightBound:  math.Inf(1),
 		LogMeasureBound: logBound,
-		RelativeBias:    2*floatBias*math.Sqrt(dim) + 10*logBias*dim*(1+math.Abs(w.origin)+math.Abs(w.theta)),
+		RelativeBias:    mappedBias(dim, math.Abs(w.origin)+math.Abs(w.theta)),
 	}, logBound)
-}
-
-// knots tabulates the increasing map that takes a standard normal value to one with the grid's law.
-func knots(nodes, masses []float64) []float64 {
-	below, above := floats.CumSum(make([]float64, len(masses)), masses), slices.Clone(masses)
-	slices.Reverse(above)
-	slices.Reverse(floats.CumSum(above, above))
-	normals, whole := make([]float64, len(nodes)), above[0]
-	for i, mass := range masses {
-		normals[i] = distuv.UnitNormal.Quantile((min(below[i], above[i]) - mass/2) / whole)
-		if above[i] < below[i] {
-			normals[i] = -normals[i]
-		}
-	}
-	var line interp.PiecewiseLinear
-	_ = line.Fit(normals, nodes) // it has no error to return
-	table := make([]float64, 2*knotReach*knotsPerNormal+1)
-	for i := range table {
-		table[i] = line.Predict(float64(i)/knotsPerNormal - knotReach)
-	}
-	return table
 }

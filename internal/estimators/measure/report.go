@@ -6,6 +6,7 @@ import (
 
 	"github.com/mehler-mc/mehler/internal/estimate"
 	"github.com/mehler-mc/mehler/internal/estimators/method"
+	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/tally"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -24,13 +25,17 @@ func readMoments(totals tally.Totals, values int, weightsPerBlock, largest float
 func sampledReporter(detail *pb.MeasurePlan) method.Reporter {
 	s, layout := samplerOf(detail), layout(detail)
 	weightsPerBlock, grain := float64(detail.DrawsPerBlock*s.weights), s.grain
+	unseen := 0.0
+	if s.logUnseen != nil {
+		unseen = kernel.PathExp(*s.logUnseen - float64(math.Ln2*float64(detail.Exponent)))
+	}
 	detail.Design = nil // it can be large
 	return func(t *pb.Tally) (findings method.Findings, err error) {
 		totals, err := layout.Read(t)
 		if err != nil {
 			return findings, err
 		}
-		m := readMoments(totals, layout.Values, weightsPerBlock, t.Maxima[0].Value)
+		m := readMoments(totals, layout.Values, weightsPerBlock, max(t.Maxima[0].Value, unseen))
 		scaled, exponent := m.scaled(detail, grain)
 		findings.Estimates = []estimate.Estimate{unscale(detail, scaled, exponent)}
 		if !m.trusted() {

@@ -21,7 +21,9 @@ type sampler struct {
 	seconds          float64
 	samples, weights uint64
 	// grain is the share of a weight that one rare kind of point can change.
-	grain                    float64
+	grain float64
+	// logUnseen, if there is one, is the size of a kind of weight that may be far above all those seen so far.
+	logUnseen                *float64
 	sharedBytes, threadBytes uint64
 	// prepare builds what threads share. The weights are multiplied by e^logScale.
 	prepare func(logScale float64) (newDraw func() draw)

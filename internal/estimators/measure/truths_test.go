@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate/quad"
+
+	"github.com/mehler-mc/mehler/internal/numeric"
 )
 
 var inf = math.Inf(1)
@@ -71,6 +73,30 @@ func smallL1Ball(n, radius float64) float64 {
 	return math.Exp(n*(math.Log(2*radius)+logDensity(0)) - logFactorial - n*radius*radius/((n+1)*(n+2)))
 }
 
+// outsideBall is the measure beyond a ball of the p-norm in 2^doublings dimensions. It convolves the law of |z|^p on
+// a grid whose last cell holds everything beyond the boundary.
+func outsideBall(doublings int, p, radius float64) float64 {
+	const cells, nodes = 6000, 200_000
+	law, step := make([]float64, cells+1), 1.01*radius/nodes
+	for i := range nodes {
+		z := (float64(i) + 0.5) * step
+		at, mass := math.Pow(z/radius, p)*(cells-0.5), 2*step*math.Exp(logDensity(z))
+		law[min(int(at), cells)] += mass * (1 - math.Mod(at, 1))
+		law[min(int(at)+1, cells)] += mass * math.Mod(at, 1)
+	}
+	law[cells] += 2 * tail(1.01*radius)
+	for range doublings {
+		sum, beyond := make([]float64, cells+1), 0.0
+		for i, mass := range law {
+			floats.AddScaled(sum[i:cells], mass, law[:cells-i])
+			beyond += law[cells-i]
+			sum[cells] += mass * beyond
+		}
+		law = sum
+	}
+	return law[cells]
+}
+
 func matrix(rows, columns int, entry func(i, j int) float64) string {
 	lines := make([]string, rows)
 	for i := range lines {
@@ -93,6 +119,16 @@ func equicorrelated(n int, rho float64) string {
 			return 1
 		}
 		return rho
+	})
+}
+
+// cluster is n equicorrelated coordinates and an independent one.
+func cluster(n int, rho float64) string {
+	return covariance(n+1, func(i, j int) float64 {
+		if i != j && max(i, j) < n {
+			return rho
+		}
+		return numeric.Indicator(i == j)
 	})
 }
 

@@ -73,6 +73,7 @@ type MeasurePlan struct {
 	//	*MeasurePlan_Comparison
 	//	*MeasurePlan_Powers
 	//	*MeasurePlan_Largest
+	//	*MeasurePlan_Strata
 	Design isMeasurePlan_Design `protobuf_oneof:"design"`
 	// The weights' mean is the measure of the rest of the space.
 	Flipped bool `protobuf:"varint,10,opt,name=flipped,proto3" json:"flipped,omitempty"`
@@ -219,6 +220,15 @@ func (x *MeasurePlan) GetLargest() *LargestDesign {
 	return nil
 }
 
+func (x *MeasurePlan) GetStrata() *StrataDesign {
+	if x != nil {
+		if x, ok := x.Design.(*MeasurePlan_Strata); ok {
+			return x.Strata
+		}
+	}
+	return nil
+}
+
 func (x *MeasurePlan) GetFlipped() bool {
 	if x != nil {
 		return x.Flipped
@@ -327,6 +337,10 @@ type MeasurePlan_Largest struct {
 	Largest *LargestDesign `protobuf:"bytes,19,opt,name=largest,proto3,oneof"`
 }
 
+type MeasurePlan_Strata struct {
+	Strata *StrataDesign `protobuf:"bytes,20,opt,name=strata,proto3,oneof"`
+}
+
 func (*MeasurePlan_Known) isMeasurePlan_Design() {}
 
 func (*MeasurePlan_Paths) isMeasurePlan_Design() {}
@@ -346,6 +360,8 @@ func (*MeasurePlan_Comparison) isMeasurePlan_Design() {}
 func (*MeasurePlan_Powers) isMeasurePlan_Design() {}
 
 func (*MeasurePlan_Largest) isMeasurePlan_Design() {}
+
+func (*MeasurePlan_Strata) isMeasurePlan_Design() {}
 
 // lower ≤ row·y ≤ upper, where the row starts at coordinate first.
 type LinearBound struct {
@@ -483,10 +499,11 @@ func (x *PathDesign) GetLogFactor() float64 {
 type MixtureDesign struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Bounds []*LinearBound         `protobuf:"bytes,1,rep,name=bounds,proto3" json:"bounds,omitempty"`
-	// For each halfspace: its probability, and the share of the union bound up to and including it.
-	LogMasses     []float64 `protobuf:"fixed64,2,rep,packed,name=log_masses,json=logMasses,proto3" json:"log_masses,omitempty"`
-	Shares        []float64 `protobuf:"fixed64,3,rep,packed,name=shares,proto3" json:"shares,omitempty"`
-	LogUnionBound float64   `protobuf:"fixed64,4,opt,name=log_union_bound,json=logUnionBound,proto3" json:"log_union_bound,omitempty"`
+	// A halfspace is picked in proportion to its mass: its probability, or less if it overlaps others.
+	LogMasses []float64 `protobuf:"fixed64,2,rep,packed,name=log_masses,json=logMasses,proto3" json:"log_masses,omitempty"`
+	// The share of the total mass up to and including each.
+	Shares   []float64 `protobuf:"fixed64,3,rep,packed,name=shares,proto3" json:"shares,omitempty"`
+	LogTotal float64   `protobuf:"fixed64,4,opt,name=log_total,json=logTotal,proto3" json:"log_total,omitempty"`
 	// The facets that share a batch of points.
 	Picks         uint32 `protobuf:"varint,5,opt,name=picks,proto3" json:"picks,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -544,9 +561,9 @@ func (x *MixtureDesign) GetShares() []float64 {
 	return nil
 }
 
-func (x *MixtureDesign) GetLogUnionBound() float64 {
+func (x *MixtureDesign) GetLogTotal() float64 {
 	if x != nil {
-		return x.LogUnionBound
+		return x.LogTotal
 	}
 	return 0
 }
@@ -904,6 +921,84 @@ func (x *LargestDesign) GetLimit() float64 {
 	return 0
 }
 
+// The outside of a ball of the p-norm, split by the size of the largest coordinate.
+type StrataDesign struct {
+	state     protoimpl.MessageState  `protogen:"open.v1"`
+	Dim       uint64                  `protobuf:"varint,1,opt,name=dim,proto3" json:"dim,omitempty"`
+	P         float64                 `protobuf:"fixed64,2,opt,name=p,proto3" json:"p,omitempty"`
+	LogRadius float64                 `protobuf:"fixed64,3,opt,name=log_radius,json=logRadius,proto3" json:"log_radius,omitempty"`
+	Strata    []*StrataDesign_Stratum `protobuf:"bytes,4,rep,name=strata,proto3" json:"strata,omitempty"`
+	// The share of the points that go to the strata up to and including each.
+	Shares        []float64 `protobuf:"fixed64,5,rep,packed,name=shares,proto3" json:"shares,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StrataDesign) Reset() {
+	*x = StrataDesign{}
+	mi := &file_mehler_v1_measure_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StrataDesign) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StrataDesign) ProtoMessage() {}
+
+func (x *StrataDesign) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_measure_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StrataDesign.ProtoReflect.Descriptor instead.
+func (*StrataDesign) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *StrataDesign) GetDim() uint64 {
+	if x != nil {
+		return x.Dim
+	}
+	return 0
+}
+
+func (x *StrataDesign) GetP() float64 {
+	if x != nil {
+		return x.P
+	}
+	return 0
+}
+
+func (x *StrataDesign) GetLogRadius() float64 {
+	if x != nil {
+		return x.LogRadius
+	}
+	return 0
+}
+
+func (x *StrataDesign) GetStrata() []*StrataDesign_Stratum {
+	if x != nil {
+		return x.Strata
+	}
+	return nil
+}
+
+func (x *StrataDesign) GetShares() []float64 {
+	if x != nil {
+		return x.Shares
+	}
+	return nil
+}
+
 // Arcs that facets cut from the planes of groups of vectors.
 type PlanesDesign struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -920,7 +1015,7 @@ type PlanesDesign struct {
 
 func (x *PlanesDesign) Reset() {
 	*x = PlanesDesign{}
-	mi := &file_mehler_v1_measure_proto_msgTypes[9]
+	mi := &file_mehler_v1_measure_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -932,7 +1027,7 @@ func (x *PlanesDesign) String() string {
 func (*PlanesDesign) ProtoMessage() {}
 
 func (x *PlanesDesign) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_measure_proto_msgTypes[9]
+	mi := &file_mehler_v1_measure_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -945,7 +1040,7 @@ func (x *PlanesDesign) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanesDesign.ProtoReflect.Descriptor instead.
 func (*PlanesDesign) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{9}
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *PlanesDesign) GetFacets() *Facets {
@@ -1003,7 +1098,7 @@ type PointsDesign struct {
 
 func (x *PointsDesign) Reset() {
 	*x = PointsDesign{}
-	mi := &file_mehler_v1_measure_proto_msgTypes[10]
+	mi := &file_mehler_v1_measure_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1015,7 +1110,7 @@ func (x *PointsDesign) String() string {
 func (*PointsDesign) ProtoMessage() {}
 
 func (x *PointsDesign) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_measure_proto_msgTypes[10]
+	mi := &file_mehler_v1_measure_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1028,7 +1123,7 @@ func (x *PointsDesign) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PointsDesign.ProtoReflect.Descriptor instead.
 func (*PointsDesign) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{10}
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *PointsDesign) GetScene() *Scene {
@@ -1093,7 +1188,7 @@ type MeasureComparison struct {
 
 func (x *MeasureComparison) Reset() {
 	*x = MeasureComparison{}
-	mi := &file_mehler_v1_measure_proto_msgTypes[11]
+	mi := &file_mehler_v1_measure_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1105,7 +1200,7 @@ func (x *MeasureComparison) String() string {
 func (*MeasureComparison) ProtoMessage() {}
 
 func (x *MeasureComparison) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_measure_proto_msgTypes[11]
+	mi := &file_mehler_v1_measure_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1118,7 +1213,7 @@ func (x *MeasureComparison) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MeasureComparison.ProtoReflect.Descriptor instead.
 func (*MeasureComparison) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{11}
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *MeasureComparison) GetPoints() *PointsDesign {
@@ -1155,7 +1250,7 @@ type PathDesign_Step struct {
 
 func (x *PathDesign_Step) Reset() {
 	*x = PathDesign_Step{}
-	mi := &file_mehler_v1_measure_proto_msgTypes[12]
+	mi := &file_mehler_v1_measure_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1167,7 +1262,7 @@ func (x *PathDesign_Step) String() string {
 func (*PathDesign_Step) ProtoMessage() {}
 
 func (x *PathDesign_Step) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_measure_proto_msgTypes[12]
+	mi := &file_mehler_v1_measure_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1204,6 +1299,68 @@ func (x *PathDesign_Step) GetGuide() []float64 {
 	return nil
 }
 
+type StrataDesign_Stratum struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The range of that size.
+	Lower float64 `protobuf:"fixed64,1,opt,name=lower,proto3" json:"lower,omitempty"`
+	Upper float64 `protobuf:"fixed64,2,opt,name=upper,proto3" json:"upper,omitempty"`
+	// ln |z| of another coordinate, at evenly spaced normal values.
+	Knots         []float64 `protobuf:"fixed64,3,rep,packed,name=knots,proto3" json:"knots,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StrataDesign_Stratum) Reset() {
+	*x = StrataDesign_Stratum{}
+	mi := &file_mehler_v1_measure_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StrataDesign_Stratum) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StrataDesign_Stratum) ProtoMessage() {}
+
+func (x *StrataDesign_Stratum) ProtoReflect() protoreflect.Message {
+	mi := &file_mehler_v1_measure_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StrataDesign_Stratum.ProtoReflect.Descriptor instead.
+func (*StrataDesign_Stratum) Descriptor() ([]byte, []int) {
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{9, 0}
+}
+
+func (x *StrataDesign_Stratum) GetLower() float64 {
+	if x != nil {
+		return x.Lower
+	}
+	return 0
+}
+
+func (x *StrataDesign_Stratum) GetUpper() float64 {
+	if x != nil {
+		return x.Upper
+	}
+	return 0
+}
+
+func (x *StrataDesign_Stratum) GetKnots() []float64 {
+	if x != nil {
+		return x.Knots
+	}
+	return nil
+}
+
 type MeasureComparison_Set struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Bias          float64                `protobuf:"fixed64,1,opt,name=bias,proto3" json:"bias,omitempty"`
@@ -1215,7 +1372,7 @@ type MeasureComparison_Set struct {
 
 func (x *MeasureComparison_Set) Reset() {
 	*x = MeasureComparison_Set{}
-	mi := &file_mehler_v1_measure_proto_msgTypes[13]
+	mi := &file_mehler_v1_measure_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1227,7 +1384,7 @@ func (x *MeasureComparison_Set) String() string {
 func (*MeasureComparison_Set) ProtoMessage() {}
 
 func (x *MeasureComparison_Set) ProtoReflect() protoreflect.Message {
-	mi := &file_mehler_v1_measure_proto_msgTypes[13]
+	mi := &file_mehler_v1_measure_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1240,7 +1397,7 @@ func (x *MeasureComparison_Set) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MeasureComparison_Set.ProtoReflect.Descriptor instead.
 func (*MeasureComparison_Set) Descriptor() ([]byte, []int) {
-	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{11, 0}
+	return file_mehler_v1_measure_proto_rawDescGZIP(), []int{12, 0}
 }
 
 func (x *MeasureComparison_Set) GetBias() float64 {
@@ -1269,7 +1426,7 @@ var File_mehler_v1_measure_proto protoreflect.FileDescriptor
 const file_mehler_v1_measure_proto_rawDesc = "" +
 	"\n" +
 	"\x17mehler/v1/measure.proto\x12\tmehler.v1\x1a\x15mehler/v1/shape.proto\"\t\n" +
-	"\aMeasure\"\xb1\x06\n" +
+	"\aMeasure\"\xe4\x06\n" +
 	"\vMeasurePlan\x12\x16\n" +
 	"\x05known\x18\x01 \x01(\x01H\x00R\x05known\x12-\n" +
 	"\x05paths\x18\x02 \x01(\v2\x15.mehler.v1.PathDesignH\x00R\x05paths\x124\n" +
@@ -1282,7 +1439,8 @@ const file_mehler_v1_measure_proto_rawDesc = "" +
 	"comparison\x18\b \x01(\v2\x1c.mehler.v1.MeasureComparisonH\x00R\n" +
 	"comparison\x121\n" +
 	"\x06powers\x18\t \x01(\v2\x17.mehler.v1.PowersDesignH\x00R\x06powers\x124\n" +
-	"\alargest\x18\x13 \x01(\v2\x18.mehler.v1.LargestDesignH\x00R\alargest\x12\x18\n" +
+	"\alargest\x18\x13 \x01(\v2\x18.mehler.v1.LargestDesignH\x00R\alargest\x121\n" +
+	"\x06strata\x18\x14 \x01(\v2\x17.mehler.v1.StrataDesignH\x00R\x06strata\x12\x18\n" +
 	"\aflipped\x18\n" +
 	" \x01(\bR\aflipped\x12\x1a\n" +
 	"\bexponent\x18\v \x01(\x12R\bexponent\x12\x18\n" +
@@ -1309,13 +1467,13 @@ const file_mehler_v1_measure_proto_rawDesc = "" +
 	"\x04Step\x12.\n" +
 	"\x06bounds\x18\x01 \x03(\v2\x16.mehler.v1.LinearBoundR\x06bounds\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\x01R\x06offset\x12\x14\n" +
-	"\x05guide\x18\x03 \x03(\x01R\x05guide\"\xb4\x01\n" +
+	"\x05guide\x18\x03 \x03(\x01R\x05guide\"\xa9\x01\n" +
 	"\rMixtureDesign\x12.\n" +
 	"\x06bounds\x18\x01 \x03(\v2\x16.mehler.v1.LinearBoundR\x06bounds\x12\x1d\n" +
 	"\n" +
 	"log_masses\x18\x02 \x03(\x01R\tlogMasses\x12\x16\n" +
-	"\x06shares\x18\x03 \x03(\x01R\x06shares\x12&\n" +
-	"\x0flog_union_bound\x18\x04 \x01(\x01R\rlogUnionBound\x12\x14\n" +
+	"\x06shares\x18\x03 \x03(\x01R\x06shares\x12\x1b\n" +
+	"\tlog_total\x18\x04 \x01(\x01R\blogTotal\x12\x14\n" +
 	"\x05picks\x18\x05 \x01(\rR\x05picks\"\x8a\x02\n" +
 	"\rQuadricDesign\x12\x1f\n" +
 	"\vlead_square\x18\x01 \x01(\x01R\n" +
@@ -1351,7 +1509,18 @@ const file_mehler_v1_measure_proto_rawDesc = "" +
 	"\x01p\x18\x02 \x01(\x02R\x01p\x12\x1d\n" +
 	"\n" +
 	"log2_scale\x18\x03 \x01(\x02R\tlog2Scale\x12\x14\n" +
-	"\x05limit\x18\x04 \x01(\x01R\x05limit\"\xad\x01\n" +
+	"\x05limit\x18\x04 \x01(\x01R\x05limit\"\xeb\x01\n" +
+	"\fStrataDesign\x12\x10\n" +
+	"\x03dim\x18\x01 \x01(\x04R\x03dim\x12\f\n" +
+	"\x01p\x18\x02 \x01(\x01R\x01p\x12\x1d\n" +
+	"\n" +
+	"log_radius\x18\x03 \x01(\x01R\tlogRadius\x127\n" +
+	"\x06strata\x18\x04 \x03(\v2\x1f.mehler.v1.StrataDesign.StratumR\x06strata\x12\x16\n" +
+	"\x06shares\x18\x05 \x03(\x01R\x06shares\x1aK\n" +
+	"\aStratum\x12\x14\n" +
+	"\x05lower\x18\x01 \x01(\x01R\x05lower\x12\x14\n" +
+	"\x05upper\x18\x02 \x01(\x01R\x05upper\x12\x14\n" +
+	"\x05knots\x18\x03 \x03(\x01R\x05knots\"\xad\x01\n" +
 	"\fPlanesDesign\x12)\n" +
 	"\x06facets\x18\x01 \x01(\v2\x11.mehler.v1.FacetsR\x06facets\x12\x18\n" +
 	"\aoutside\x18\x02 \x01(\bR\aoutside\x12\x1d\n" +
@@ -1390,7 +1559,7 @@ func file_mehler_v1_measure_proto_rawDescGZIP() []byte {
 	return file_mehler_v1_measure_proto_rawDescData
 }
 
-var file_mehler_v1_measure_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_mehler_v1_measure_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_mehler_v1_measure_proto_goTypes = []any{
 	(*Measure)(nil),               // 0: mehler.v1.Measure
 	(*MeasurePlan)(nil),           // 1: mehler.v1.MeasurePlan
@@ -1401,38 +1570,42 @@ var file_mehler_v1_measure_proto_goTypes = []any{
 	(*RayDesign)(nil),             // 6: mehler.v1.RayDesign
 	(*PowersDesign)(nil),          // 7: mehler.v1.PowersDesign
 	(*LargestDesign)(nil),         // 8: mehler.v1.LargestDesign
-	(*PlanesDesign)(nil),          // 9: mehler.v1.PlanesDesign
-	(*PointsDesign)(nil),          // 10: mehler.v1.PointsDesign
-	(*MeasureComparison)(nil),     // 11: mehler.v1.MeasureComparison
-	(*PathDesign_Step)(nil),       // 12: mehler.v1.PathDesign.Step
-	(*MeasureComparison_Set)(nil), // 13: mehler.v1.MeasureComparison.Set
-	(*Facets)(nil),                // 14: mehler.v1.Facets
-	(*Scene)(nil),                 // 15: mehler.v1.Scene
-	(*CurvePoint)(nil),            // 16: mehler.v1.CurvePoint
+	(*StrataDesign)(nil),          // 9: mehler.v1.StrataDesign
+	(*PlanesDesign)(nil),          // 10: mehler.v1.PlanesDesign
+	(*PointsDesign)(nil),          // 11: mehler.v1.PointsDesign
+	(*MeasureComparison)(nil),     // 12: mehler.v1.MeasureComparison
+	(*PathDesign_Step)(nil),       // 13: mehler.v1.PathDesign.Step
+	(*StrataDesign_Stratum)(nil),  // 14: mehler.v1.StrataDesign.Stratum
+	(*MeasureComparison_Set)(nil), // 15: mehler.v1.MeasureComparison.Set
+	(*Facets)(nil),                // 16: mehler.v1.Facets
+	(*Scene)(nil),                 // 17: mehler.v1.Scene
+	(*CurvePoint)(nil),            // 18: mehler.v1.CurvePoint
 }
 var file_mehler_v1_measure_proto_depIdxs = []int32{
 	3,  // 0: mehler.v1.MeasurePlan.paths:type_name -> mehler.v1.PathDesign
 	4,  // 1: mehler.v1.MeasurePlan.mixture:type_name -> mehler.v1.MixtureDesign
 	5,  // 2: mehler.v1.MeasurePlan.quadric:type_name -> mehler.v1.QuadricDesign
 	6,  // 3: mehler.v1.MeasurePlan.rays:type_name -> mehler.v1.RayDesign
-	9,  // 4: mehler.v1.MeasurePlan.planes:type_name -> mehler.v1.PlanesDesign
-	10, // 5: mehler.v1.MeasurePlan.points:type_name -> mehler.v1.PointsDesign
-	11, // 6: mehler.v1.MeasurePlan.comparison:type_name -> mehler.v1.MeasureComparison
+	10, // 4: mehler.v1.MeasurePlan.planes:type_name -> mehler.v1.PlanesDesign
+	11, // 5: mehler.v1.MeasurePlan.points:type_name -> mehler.v1.PointsDesign
+	12, // 6: mehler.v1.MeasurePlan.comparison:type_name -> mehler.v1.MeasureComparison
 	7,  // 7: mehler.v1.MeasurePlan.powers:type_name -> mehler.v1.PowersDesign
 	8,  // 8: mehler.v1.MeasurePlan.largest:type_name -> mehler.v1.LargestDesign
-	12, // 9: mehler.v1.PathDesign.steps:type_name -> mehler.v1.PathDesign.Step
-	2,  // 10: mehler.v1.MixtureDesign.bounds:type_name -> mehler.v1.LinearBound
-	14, // 11: mehler.v1.PlanesDesign.facets:type_name -> mehler.v1.Facets
-	15, // 12: mehler.v1.PointsDesign.scene:type_name -> mehler.v1.Scene
-	16, // 13: mehler.v1.PointsDesign.curve:type_name -> mehler.v1.CurvePoint
-	10, // 14: mehler.v1.MeasureComparison.points:type_name -> mehler.v1.PointsDesign
-	13, // 15: mehler.v1.MeasureComparison.sets:type_name -> mehler.v1.MeasureComparison.Set
-	2,  // 16: mehler.v1.PathDesign.Step.bounds:type_name -> mehler.v1.LinearBound
-	17, // [17:17] is the sub-list for method output_type
-	17, // [17:17] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	9,  // 9: mehler.v1.MeasurePlan.strata:type_name -> mehler.v1.StrataDesign
+	13, // 10: mehler.v1.PathDesign.steps:type_name -> mehler.v1.PathDesign.Step
+	2,  // 11: mehler.v1.MixtureDesign.bounds:type_name -> mehler.v1.LinearBound
+	14, // 12: mehler.v1.StrataDesign.strata:type_name -> mehler.v1.StrataDesign.Stratum
+	16, // 13: mehler.v1.PlanesDesign.facets:type_name -> mehler.v1.Facets
+	17, // 14: mehler.v1.PointsDesign.scene:type_name -> mehler.v1.Scene
+	18, // 15: mehler.v1.PointsDesign.curve:type_name -> mehler.v1.CurvePoint
+	11, // 16: mehler.v1.MeasureComparison.points:type_name -> mehler.v1.PointsDesign
+	15, // 17: mehler.v1.MeasureComparison.sets:type_name -> mehler.v1.MeasureComparison.Set
+	2,  // 18: mehler.v1.PathDesign.Step.bounds:type_name -> mehler.v1.LinearBound
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_mehler_v1_measure_proto_init() }
@@ -1452,15 +1625,16 @@ func file_mehler_v1_measure_proto_init() {
 		(*MeasurePlan_Comparison)(nil),
 		(*MeasurePlan_Powers)(nil),
 		(*MeasurePlan_Largest)(nil),
+		(*MeasurePlan_Strata)(nil),
 	}
-	file_mehler_v1_measure_proto_msgTypes[13].OneofWrappers = []any{}
+	file_mehler_v1_measure_proto_msgTypes[15].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mehler_v1_measure_proto_rawDesc), len(file_mehler_v1_measure_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -67,18 +67,24 @@ func LogUnionBound(constraints []Constraint) float64 {
 
 // Mixture describes the outside of the polytope as the union of the halfspaces beyond its facets.
 func Mixture(constraints []Constraint) *pb.MixtureDesign {
-	design := &pb.MixtureDesign{LogUnionBound: LogUnionBound(constraints)}
-	total := 0.0
+	design := &pb.MixtureDesign{}
 	for _, c := range constraints {
 		design.Bounds = append(design.Bounds, bound(slices.Clone(c.Row), c.Interval))
-		for _, beyond := range []Interval{Between(math.Inf(-1), c.Lower), Between(c.Upper, math.Inf(1))} {
-			logMass := beyond.LogMass()
-			total += math.Exp(logMass - design.LogUnionBound)
-			design.LogMasses, design.Shares = append(design.LogMasses, logMass), append(design.Shares, total)
-		}
+		design.LogMasses = append(design.LogMasses, Between(math.Inf(-1), c.Lower).LogMass(), Between(c.Upper, math.Inf(1)).LogMass())
+	}
+	Apportion(design)
+	return design
+}
+
+// Apportion works out a mixture's shares and total from its masses.
+func Apportion(design *pb.MixtureDesign) {
+	design.LogTotal, design.Shares = floats.LogSumExp(design.LogMasses), make([]float64, len(design.LogMasses))
+	total := 0.0
+	for i, logMass := range design.LogMasses {
+		total += math.Exp(logMass - design.LogTotal)
+		design.Shares[i] = total
 	}
 	for i := range design.Shares {
 		design.Shares[i] /= total
 	}
-	return design
 }

@@ -28,9 +28,9 @@ func (m symmetric) addOuter(scale float64, v []float64) {
 	}
 }
 
-// keptPrecision is the share of the fitted precisions that the proposal uses. With all of it the weights have heavy tails:
-// a Gaussian proposal must be less than twice as precise as the target's far side for their variance to be finite.
-const keptPrecision = 0.5
+// keptPrecision is the share of the fitted precisions that the proposal uses. On its open side the target falls far more
+// slowly than its fit. With half of them, a joint tail still has a part in a thousand where the proposal seldom goes.
+const keptPrecision = 0.25
 
 // fitSites runs expectation propagation: each site in turn is set so that the Gaussian of all the sites has the mean and
 // variance along its row that it would have with the true constraint in the site's place.
