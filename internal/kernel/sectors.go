@@ -46,9 +46,16 @@ func (p *Plane) AddToSectors(sums []Mass, sectorOf []uint32, masses []Mass) {
 	for start := 0; start < whole; start += tile {
 		part := sectorOf[start:min(start+tile, whole)]
 		activeSectors.bearings(part, u[start:], v[start:], w[start:], p.A, p.B, p.Near, sectors)
-		activeSectors.addMasses(sums, part, masses[start:])
+		AddMasses(sums, part, masses[start:])
 	}
 	bearingsGo(sectorOf[whole:], u[whole:], v[whole:], w[whole:], p.A, p.B, p.Near, sectors)
+	AddMasses(sums, sectorOf[whole:], masses[whole:])
+}
+
+// AddMasses is AddToSectors for sectors that it has recorded before, with equally many sums.
+func AddMasses(sums []Mass, sectorOf []uint32, masses []Mass) {
+	whole := len(sectorOf) - len(sectorOf)%sectorStep
+	activeSectors.addMasses(sums, sectorOf[:whole], masses[:whole])
 	addMassesGo(sums, sectorOf[whole:], masses[whole:])
 }
 

@@ -116,6 +116,7 @@ func (s stage) scan() func() method.Runner {
 // permute gives each block some whole searches.
 func (s stage) permute() method.Runner {
 	searcher := s.space.NewSearcher()
+	searcher.Remember()
 	return func(index uint64) (*pb.Tally, error) {
 		start, end, block := s.span(index)
 		stream, red := rng.New(s.seed, index), slices.Clone(s.cloud.Red)

@@ -46,12 +46,16 @@ func finishPlan(detail searchPlan, p *problem, unitSeconds float64, summary ...s
 	}
 	encoded, err := detail.encode()
 	sites, rank := uint64(p.space.Sites()), uint64(p.space.Rank())
+	threadBytes := sites*(80+4*rank*rank) + min(sites, 1<<16)*64*(1+rank)
+	if detail.Observed != nil {
+		threadBytes += p.space.RememberBytes()
+	}
 	return &pb.Plan{
 		SamplesPerBlock: detail.UnitsPerBlock,
 		BlockSeconds:    unitSeconds * float64(detail.UnitsPerBlock),
 		FixedBlocks:     (detail.Units-1)/detail.UnitsPerBlock + 1,
 		SharedBytes:     uint64(len(encoded)) + uint64(p.cloud.Len())*(24+8*uint64(p.cloud.Width()-1)) + sites*(64+8*rank),
-		ThreadBytes:     sites*(80+4*rank*rank) + min(sites, 1<<16)*64*(1+rank),
+		ThreadBytes:     threadBytes,
 		Summary:         summary,
 		Detail:          encoded,
 	}, err

@@ -15,7 +15,9 @@ type sweeper struct {
 	// sectors is the number of equal parts of a turn. One more collects the sites too near 0 to have a clear bearing.
 	sectors  int
 	sectorOf []uint32
-	mass     []Mass
+	// remembered, if it is not nil, has that for each pivot so far.
+	remembered [][]uint32
+	mass       []Mass
 	// before holds the mass of the sectors before each one, for a turn and a half.
 	before []Mass
 
@@ -53,13 +55,39 @@ func (s *Searcher) sweep(pivots []int32, best *Find) bool {
 	if s.Pairs != nil && !s.mayPartTwo(pivots) {
 		return false
 	}
-	clear(s.mass)
-	s.plane.AddToSectors(s.mass, s.sectorOf, s.masses)
+	s.fillSectors(pivots)
 	if !s.anyLive(best.Score) || !s.placeNearSites() {
 		return false
 	}
 	bar := s.narrow(best.Score)
 	return len(s.live) > 0 && s.walk(pivots, s.gather(), bar, best)
+}
+
+// RememberBytes is the memory that Remember takes. It is 0 where that would be much.
+func (s *Space) RememberBytes() uint64 {
+	if s.Depth() != 1 || s.Sites() > 2000 {
+		return 0
+	}
+	return 4 * uint64(s.Sites()*s.Sites())
+}
+
+// Remember keeps the sectors about each pivot, for searches of the same sites with other masses.
+func (s *Searcher) Remember() {
+	if s.RememberBytes() > 0 {
+		s.remembered = make([][]uint32, s.Sites())
+	}
+}
+
+func (s *Searcher) fillSectors(pivots []int32) {
+	clear(s.mass)
+	if s.remembered != nil && s.remembered[pivots[0]] != nil {
+		copy(s.sectorOf, s.remembered[pivots[0]])
+		kernel.AddMasses(s.mass, s.sectorOf, s.masses)
+		return
+	}
+	if s.plane.AddToSectors(s.mass, s.sectorOf, s.masses); s.remembered != nil {
+		s.remembered[pivots[0]] = slices.Clone(s.sectorOf)
+	}
 }
 
 func (s *sweeper) accumulate() {
