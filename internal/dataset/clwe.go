@@ -76,7 +76,7 @@ func (d *Dataset) secret(spec *pb.JobSpec) []float64 {
 	stream, direction := d.stream("secret", 0), make([]float64, d.Dim)
 	if sparsity := spec.GetClweAttack().GetSparsity(); sparsity > 0 {
 		secrets := instance.Secrets{Dim: d.Dim, Sparsity: int(sparsity)}
-		narrow := secrets.Buffer(1)
+		narrow := secrets.Buffer()
 		secrets.Draw(stream, narrow)
 		for i, x := range narrow {
 			direction[i] = float64(x)
@@ -100,7 +100,7 @@ func (d *Dataset) wrap(p instance.Parameters, uniform bool) func(*rng.Stream, []
 		for row := range slices.Chunk(rows, d.Columns()) {
 			var y float64
 			if uniform {
-				y = p.Period * (float64(stream.Uint64()>>11) / (1 << 53))
+				y = p.Period * rng.Fraction(stream.Uint64())
 			} else {
 				y = modulo(d.along(row)+float64(p.Sigma*row[d.Dim]), p.Period)
 			}

@@ -35,3 +35,6 @@ func (s *Stream) Uint64() uint64 { return s.scalar.Uint64() }
 
 // Normals fills dst, whose length is a multiple of kernel.NormalBatch, with standard normal values.
 func (s *Stream) Normals(dst []float32) { s.lanes.Normals(dst, s.refine) }
+
+// Fraction turns random bits into a uniform number that is at least 0 and below 1.
+func Fraction(word uint64) float64 { return float64(float64(word>>11) / (1 << 53)) }

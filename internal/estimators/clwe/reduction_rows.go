@@ -77,7 +77,7 @@ func (r *row) label(stream *rng.Stream) {
 		run = 256
 	)
 	shift, points, h := stream.Uint64(), int(r.Points), r.Spacing
-	r.first = float64(float64(shift>>11)/(1<<53)) - float64(points/2)
+	r.first = rng.Fraction(shift) - float64(points/2)
 	step := r.Multiple << (64 - r.Halvings)
 	phase := (shift>>r.Halvings)*r.Multiple + uint64(points/2)*step
 	if r.Uniform {

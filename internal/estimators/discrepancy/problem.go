@@ -103,7 +103,7 @@ func (s *scoring) drawer(masses []search.Mass, stream *rng.Stream) func() int {
 	}
 	// There are far fewer draws than masses, so an alias table would not pay.
 	return func() int {
-		i, _ := slices.BinarySearch(through, float64(stream.Uint64()>>11+1)*0x1p-53*total)
+		i, _ := slices.BinarySearch(through, (1-rng.Fraction(stream.Uint64()))*total)
 		return i
 	}
 }

@@ -10,13 +10,14 @@ import (
 	"github.com/mehler-mc/mehler/internal/rng"
 )
 
+// maxMatrixDim keeps the matrix, where one is built, within 64 MiB.
 const maxMatrixDim = 4096
 
 // designEigenvector finds the least eigenvalue of Σ cos(ωy′)·(xxᵀ − I), and takes its negative as the statistic.
 // A term's expectation is −ω²·exp(−ω²(1+σ²)/2)·ssᵀ. The two ways to it give the same law, and the quicker one runs.
 func designEigenvector(s Setting) (Design, error) {
 	if s.Dim > maxMatrixDim {
-		return Design{}, refusal.New("it builds a matrix, so dim may be at most %d, not %d", maxMatrixDim, s.Dim)
+		return Design{}, refusal.New("it may have to build a matrix, so dim may be at most %d, not %d", maxMatrixDim, s.Dim)
 	}
 	design := designGram(s)
 	if lazy, possible := designKrylov(s); possible && lazy.Seconds < design.Seconds {

@@ -77,20 +77,11 @@ func (a *randomSearch) drawDense(stream *rng.Singles, row []float32, spanned int
 		row[spanned] = float32(math.Sqrt(stream.ChiSquare(a.Dim - spanned)))
 		spanned++
 	}
-	scale := float32(1 / math.Sqrt(max(instance.Dot(row[:spanned], row), 1e-60)))
-	for j := range spanned {
-		row[j] *= scale
-	}
+	instance.Normalize(row[:spanned])
 }
 
 func (a *randomSearch) Observe(planted, uniform *Batch) {
-	const columns = kernel.PanelColumns
-	rows := len(a.panels) / a.width
-	for j := range rows {
-		for first := 0; first < a.width; first += columns {
-			*(*[columns]float32)(a.panels[first*rows+j*columns:]) = [columns]float32(planted.X[j*a.width+first:])
-		}
-	}
+	kernel.ToPanels(a.panels, planted.X, a.width)
 	// Each empty column adds cos 0.
 	frequency, empty := float32(1/a.Period), float32(a.width-planted.Count)
 	for i := range a.scores[0] {

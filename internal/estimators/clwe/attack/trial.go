@@ -49,7 +49,7 @@ func TrialCost(s Setting, d Design) (seconds, bytes float64) {
 func NewTrial(s Setting, d Design) *Trial {
 	t := &Trial{Setting: s, attack: d.New(), rows: cmp.Or(d.Axes, s.Dim), secret: []float32{1}, fixed: d.Axes > 0}
 	if !t.fixed {
-		t.secret = s.Buffer(1)
+		t.secret = s.Buffer()
 	}
 	row := func() []float32 { return make([]float32, s.width(t.rows)) }
 	t.along, t.noise = row(), row()

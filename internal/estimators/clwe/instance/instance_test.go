@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -48,9 +47,9 @@ func TestPancakesHaveTheConditionalLaw(t *testing.T) {
 func TestSparseSecretsAreUniform(t *testing.T) {
 	const each, kinds = 1000, 10 * 8
 	secrets, counts := instance.Secrets{Dim: 5, Sparsity: 3}, map[[5]float32]float64{}
-	drawn := secrets.Buffer(each * kinds)
-	secrets.Draw(rng.New(nil, 0), drawn)
-	for secret := range slices.Chunk(drawn, 5) {
+	secret, stream := secrets.Buffer(), rng.New(nil, 0)
+	for range each * kinds {
+		secrets.Draw(stream, secret)
 		counts[[5]float32(secret)]++
 	}
 	for secret, count := range counts {
@@ -63,10 +62,10 @@ func TestSparseSecretsAreUniform(t *testing.T) {
 // On the sphere in three dimensions, each coordinate is uniform.
 func TestDenseSecretsAreUniform(t *testing.T) {
 	secrets := instance.Secrets{Dim: 3}
-	drawn := secrets.Buffer(50_000)
-	secrets.Draw(rng.New(nil, 0), drawn)
+	secret, stream := secrets.Buffer(), rng.New(nil, 0)
 	var growth []float64
-	for secret := range slices.Chunk(drawn, 3) {
+	for range 50_000 {
+		secrets.Draw(stream, secret)
 		growth = append(growth, math.Exp(3*float64(secret[2])))
 	}
 	expectMean(t, "exp(3s)", growth, math.Sinh(3)/3)

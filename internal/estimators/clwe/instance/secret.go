@@ -15,44 +15,45 @@ import (
 // and otherwise uniform among those with that many entries ±1/√Sparsity.
 type Secrets struct{ Dim, Sparsity int }
 
-// Buffer allocates room for some secrets.
-func (s Secrets) Buffer(count int) []float32 {
-	return make([]float32, count*s.Dim, kernel.RoundUp(count*s.Dim, kernel.NormalBatch))
+// Buffer allocates room for a secret.
+func (s Secrets) Buffer() []float32 {
+	return make([]float32, s.Dim, kernel.RoundUp(s.Dim, kernel.NormalBatch))
 }
 
-// Draw fills a Buffer with independent secrets.
-func (s Secrets) Draw(stream *rng.Stream, buffer []float32) {
+// Draw puts a secret in a Buffer, or a sparse one in any row of that length.
+func (s Secrets) Draw(stream *rng.Stream, secret []float32) {
 	if s.Sparsity > 0 {
-		s.drawSparse(rand.New(stream), buffer)
+		s.drawSparse(rand.New(stream), secret)
 		return
 	}
-	stream.Normals(buffer[:cap(buffer)])
-	for secret := range slices.Chunk(buffer, s.Dim) {
-		square := Dot(secret, secret)
-		if square == 0 {
-			secret[0], square = 1, 1
-		}
-		scale := float32(1 / math.Sqrt(square))
-		for i := range secret {
-			secret[i] *= scale
-		}
+	stream.Normals(secret[:cap(secret)])
+	Normalize(secret)
+}
+
+// Normalize scales a random vector to length 1. Zeros become the first axis.
+func Normalize(v []float32) {
+	square := Dot(v, v)
+	if square == 0 {
+		v[0], square = 1, 1
+	}
+	scale := float32(1 / math.Sqrt(square))
+	for i := range v {
+		v[i] *= scale
 	}
 }
 
-// drawSparse chooses each support by Floyd's algorithm.
-func (s Secrets) drawSparse(random *rand.Rand, buffer []float32) {
+// drawSparse chooses the support by Floyd's algorithm.
+func (s Secrets) drawSparse(random *rand.Rand, secret []float32) {
 	entry := float32(1 / math.Sqrt(float64(s.Sparsity)))
 	entries := [2]float32{entry, -entry}
-	clear(buffer)
-	for secret := range slices.Chunk(buffer, s.Dim) {
-		for last := s.Dim - s.Sparsity; last < s.Dim; last++ {
-			choice := random.IntN(2 * (last + 1))
-			at := choice / 2
-			if secret[at] != 0 {
-				at = last
-			}
-			secret[at] = entries[choice%2]
+	clear(secret)
+	for last := s.Dim - s.Sparsity; last < s.Dim; last++ {
+		choice := random.IntN(2 * (last + 1))
+		at := choice / 2
+		if secret[at] != 0 {
+			at = last
 		}
+		secret[at] = entries[choice%2]
 	}
 }
 
