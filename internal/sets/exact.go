@@ -27,8 +27,11 @@ func ExactMeasure(shape *pb.Shape) *float64 {
 		if r.thin() {
 			return nil
 		}
-		logMeasure += count * r.logMeasure()
-		mean *= math.Pow(2*math.Exp(r.logMeasure())-1, count)
+		if own := r.logMeasure(); f.Parity {
+			mean *= math.Pow(2*math.Exp(own)-1, count)
+		} else {
+			logMeasure += count * own
+		}
 	}
 	switch {
 	case f.Parity && outside:

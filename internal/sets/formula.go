@@ -31,6 +31,9 @@ func (c *checker) expr(text string) builder {
 // formula rewrites a condition on x as one on the projections that it depends on.
 func (p *planner) formula(condition *pb.Term) *region {
 	inputs := expr.Inputs(condition)
+	if !p.require(len(inputs) <= maxTileRows, "", "it may depend on at most %d coordinates, not %d", maxTileRows, len(inputs)) {
+		return constant(false)
+	}
 	means, sigmas := make([]float64, len(inputs)), make([]float64, len(inputs))
 	for j, i := range inputs {
 		means[j], sigmas[j] = p.Mean(i), p.Sigma(i)
@@ -57,9 +60,6 @@ func (p *planner) formula(condition *pb.Term) *region {
 func (p *planner) probe(r *region) float64 {
 	condition := r.shape.GetFormula().Condition
 	seconds, _ := expr.Cost(condition)
-	if r.count > maxTileRows {
-		return 1 // no labeller takes it
-	}
 	tiles := int(max(1, min(64, 1e-6/(seconds+float64(r.count)*NormalSeconds))))
 	program, tile := expr.Compile(condition), make([]float32, r.count*TileWidth)
 	source, wrong := rand.New(rand.NewPCG(0, 0)), 0

@@ -194,6 +194,7 @@ func ExpectedArcs(scene *pb.Scene) (means, biases [2]float64, ok bool) {
 		return means, biases, false
 	}
 	const ulp = 0x1p-23
+	folded := mirrored(f)
 	for r, count := range runs(f) {
 		for _, t := range []float64{r.upper, -r.lower} {
 			if !numeric.Finite(t) {
@@ -201,7 +202,7 @@ func ExpectedArcs(scene *pb.Scene) (means, biases [2]float64, ok bool) {
 			}
 			// A curve's squared reach along a normal is chi-square with two degrees of freedom.
 			cuts, moved := count*math.Exp(-max(0, t)*max(0, t)/2), ulp*(1+math.Abs(t))
-			if mirrored(f) {
+			if folded {
 				cuts /= 2
 			}
 			means[0], biases[0] = means[0]+cuts, biases[0]+cuts*max(0, t)*moved

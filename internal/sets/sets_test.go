@@ -2,9 +2,11 @@ package sets_test
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/stat/distuv"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/mehler-mc/mehler/internal/refusal"
@@ -73,6 +75,22 @@ func TestPackingKeepsEqualNormalsOnce(t *testing.T) {
 	}
 }
 
+func TestFindSettingNeedsFewTrials(t *testing.T) {
+	for _, centre := range []float64{-300, -0.2, 0.7, 3} {
+		for _, target := range []float64{1e-12, 0.3, 0.999} {
+			trials, measure := 0, func(setting float64) float64 { return distuv.UnitNormal.CDF(centre - setting) }
+			setting, found := sets.FindSetting(target, 1e-9*target, func(setting float64) (float64, bool) {
+				trials++
+				return measure(setting), true
+			})
+			// Bisection takes 30 trials and more after those that find the range.
+			if outward := 3 + 2*math.Log2(16+2*math.Abs(centre)); !found || math.Abs(measure(setting)/target-1) > 1e-9 || float64(trials) > outward+18 {
+				t.Errorf("for %v about %v, %d trials give the measure %v", target, centre, trials, measure(setting))
+			}
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	deep := strings.Repeat("{complement: ", 30) + "halfspace" + strings.Repeat("}", 30)
 	for text, want := range map[string]string{
@@ -89,6 +107,7 @@ func TestRefusals(t *testing.T) {
 		"partition: {argmax: {a: [[1, 2]]}}":                                                 "partition.argmax.a: gives 1 labels",
 		"set: {quadric: {q: [[1, 2, 3], [4, 5, 6]]}}":                                        "set.quadric.q: has 2 rows and 3 columns",
 		"dim: 3\nset: {expr: 'x[0] > 1'}":                                                    "set.expr: at character 3, an index must be a whole number from 1",
+		"dim: 3000000\nset: {expr: 'sum(x) > 0'}":                                            "set.expr: it may depend on at most 2097152",
 		"dim: 400\nset: {expr: 'prod(x) > 0'}":                                               "set.expr: single precision",
 		"dim: 1\ngaussian: {mean: 1e7}\nset: {expr: 'sin(x[1]) > 0'}":                        "set.expr: single precision",
 		"gaussian: {mean: [1e9, 1e9]}\nset: {expr: '(x[1] - 1e9) * (x[2] - 1e9) > 1'}":       "set.expr: its terms cancel",

@@ -2,6 +2,7 @@ package sets
 
 import (
 	"math"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -127,6 +128,23 @@ func (p *planner) solve(set *pb.Set) (setting float64, closed bool) {
 	return setting, closed
 }
 
+// hasClosedMeasure solves for the size only where the kind of set does not tell, since that can be slow.
+func (p *planner) hasClosedMeasure(set *pb.Set) bool {
+	if set.GetCube() != nil && p.Independent() {
+		return true
+	}
+	diagonal := []float64{1}
+	if q := set.GetQuadric(); q != nil {
+		diagonal = diagonalOf(q.Q)
+	}
+	curved := set.GetQuadric() != nil || set.GetBall() != nil
+	if curved && (diagonal == nil || !p.Independent() && slices.ContainsFunc(diagonal, nonzero)) {
+		return false
+	}
+	_, closed := p.solve(set)
+	return closed
+}
+
 const unreachable = "no size was found that gives the set the measure %v"
 
 func (p *planner) sized(set *pb.Set) *region {
@@ -141,32 +159,47 @@ func (p *planner) sized(set *pb.Set) *region {
 // be monotone. The search ends early if measureAt returns false.
 func FindSetting(target, tolerance float64, measureAt func(setting float64) (float64, bool)) (setting float64, found bool) {
 	going := true
-	// try returns whether the measure is too large.
-	try := func(at float64) bool {
+	try := func(at float64) trial {
 		measure, ok := measureAt(at)
 		setting, found = at, ok && math.Abs(measure-target) <= tolerance
 		going = ok && !found
-		return measure > target
+		return trial{at, measure > target, math.Log(measure / target * (1 - target) / (1 - measure))}
 	}
 	const firstStep, lastStep = 0.5, 512
-	above, near, far := try(0), 0.0, firstStep
-	for going && try(far) == above {
-		if far = -far; far > 0 {
-			far *= 2
+	near := try(0)
+	far, other := near, near // the last trials on each side of 0
+	for step := firstStep; going && far.above == near.above; {
+		near, other = other, far
+		far = try(step)
+		if step = -step; step > 0 {
+			step *= 2
 		}
-		if near = far / 2; math.Abs(far) == firstStep {
-			near = 0
-		}
-		going = going && far <= lastStep
+		going = going && (step <= lastStep || far.above != near.above)
 	}
-	for going && math.Abs(far-near) > 0x1p-51*max(1e-3, math.Abs(far)) {
-		if middle := (near + far) / 2; try(middle) == above {
-			near = middle
+	narrow := func(t trial) {
+		if t.above == near.above {
+			near = t
 		} else {
-			far = middle
+			far = t
+		}
+	}
+	// Ridders' method: each round halves the range, and then interpolates.
+	for going && math.Abs(far.setting-near.setting) > 0x1p-51*max(1e-3, math.Abs(far.setting)) {
+		middle := try((near.setting + far.setting) / 2)
+		share := middle.excess / math.Copysign(math.Sqrt(middle.excess*middle.excess-near.excess*far.excess), near.excess)
+		guess := middle.setting + share*(middle.setting-near.setting)
+		if narrow(middle); going && (guess-near.setting)*(far.setting-guess) > 0 {
+			narrow(try(guess))
 		}
 	}
 	return setting, found
+}
+
+// trial compares a setting's measure with the target. The excess is in log odds, which are nearly straight.
+type trial struct {
+	setting float64
+	above   bool
+	excess  float64
 }
 
 // Unsized is a set, or a part of one, whose size must be found by sampling.
@@ -187,7 +220,7 @@ func (s *Subject) Unsized() (list []Unsized, err error) {
 				return
 			}
 			s.planner.path = s.paths[i]
-			if _, closed := s.planner.solve(part); !closed {
+			if !s.planner.hasClosedMeasure(part) {
 				s.planner.require(len(list) == 0 || list[len(list)-1].Set != i, "", "only one of its parts can have a measure that must be found by sampling")
 				list = append(list, Unsized{Set: i, Measure: *measureOf(part), subject: s, part: part})
 			}

@@ -259,5 +259,5 @@ func TestIntervalsCover(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	jobtest.Refuses(t, "dim: 2\nset: halfspace\nnoise_stability: {}", "noise_stability.rho", "missing")
 	jobtest.Refuses(t, "dim: 2\nset: halfspace\nnoise_stability: {rho: 0.5}\nstop: {std_error: 1e-9}", "stop.std_error", "bias")
-	jobtest.Refuses(t, "dim: 5000000\nset: {expr: 'max(x) < x[1] + 5'}\nnoise_stability: {rho: 0.5}", "dim", "at most")
+	jobtest.Refuses(t, "dim: 5000000\nset: {expr: 'max(x) < x[1] + 5'}\nnoise_stability: {rho: 0.5}", "set.expr", "at most")
 }

@@ -37,10 +37,13 @@ const None = -1
 // AsClause reads a condition that is made of norms and of polynomials of degree 1 or 2, by and, or, not, abs, min and max.
 // It gives up on one that grows much beyond the dimension when it is multiplied out.
 func AsClause(condition *pb.Term, dim int) (c Clause, ok bool) {
-	e := &expander{dim: dim, steps: 1<<18 + 8*min(dim, 1<<21)}
+	e := &expander{dim: dim, steps: 1<<18 + 8*min(dim, maxEntries)}
 	ok = e.require(&c, condition, 0, true)
 	return c, ok
 }
+
+// maxEntries bounds the vectors that are written out, which take some hundred bytes an entry.
+const maxEntries = 1 << 21
 
 type expander struct{ dim, steps int }
 
@@ -55,6 +58,9 @@ func (e *expander) each(t *pb.Term, i int, visit func(operand *pb.Term, j int) b
 		first, count := min(i, int(operand.Length)-1), 1
 		if isFold(t) {
 			first, count = 0, int(operand.Length)
+		}
+		if count > maxEntries {
+			return false
 		}
 		for j := range count {
 			if !e.spend(1) || !visit(operand, first+j) {
