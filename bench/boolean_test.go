@@ -56,12 +56,48 @@ type cubeFunction struct {
 	function  string
 }
 
+func (f cubeFunction) name() string { return fmt.Sprintf("%s-%d", f.kind, f.dim) }
+
+func (f cubeFunction) job(estimator string) string {
+	return fmt.Sprintf("dim: %d\nfunction: {%s}\n%s", f.dim, f.function, estimator)
+}
+
+func (f cubeFunction) peer(arguments string) string {
+	return fmt.Sprintf("boolean.py %s %d %d %s", f.kind, f.dim, f.size, arguments)
+}
+
 func (f cubeFunction) compare(t *testing.T, estimator, estimate, peer string) {
 	t.Helper()
-	t.Run(fmt.Sprintf("%s-%d/%s", f.kind, f.dim, strings.Fields(peer)[0]), func(t *testing.T) {
-		job := fmt.Sprintf("dim: %d\nfunction: {%s}\n%s", f.dim, f.function, estimator)
-		twiceAsFast(t, testbed.New(t), job, estimate, fmt.Sprintf("boolean.py %s %d %d %s", f.kind, f.dim, f.size, peer))
+	t.Run(f.name()+"/"+strings.Fields(peer)[0], func(t *testing.T) {
+		twiceAsFast(t, testbed.New(t), f.job(estimator), estimate, f.peer(peer))
 	})
+}
+
+func TestPeersLargeFunctions(t *testing.T) {
+	for _, f := range []cubeFunction{
+		{"majority", 1001, 1001, "majority: {}"},
+		{"majority", 100001, 100001, "majority: {}"},
+		{"weighted", 500, 100, cyclingWeights(500, 100)},
+		{"tribes", 264, 6, "tribes: {width: 6}"},
+		{"tribes", 73814, 13, "tribes: {width: 13}"},
+		{"dnf", 500, 8, overlappingTerms(500, 8)},
+	} {
+		// Printing 100,000 equal influences would take half of the time, and the baseline prints none.
+		listed := "{}"
+		if f.dim > 10_000 {
+			listed = "[1]"
+		}
+		compare(t,
+			workload{
+				name: f.name() + "/stability", target: 50, job: f.job("noise_stability: {rho: [0.1, 0.5, 0.9]}"), estimate: "stability",
+				peers: []string{f.peer("stability 0.1 0.5 0.9")},
+			},
+			workload{
+				name: f.name() + "/influence", target: 50, job: f.job("influence: " + listed), estimate: "total_influence",
+				peers: []string{f.peer("influence")},
+			},
+		)
+	}
 }
 
 func TestPeersBoolean(t *testing.T) {
