@@ -346,3 +346,11 @@ func TestRefusals(t *testing.T) {
 		jobtest.Refuses(t, "dim: 1000\nfunction: tribes\n"+estimator, words...)
 	}
 }
+
+func TestNoNoiseHasExactlyNoSensitivity(t *testing.T) {
+	t.Parallel()
+	e := jobtest.Run(t, "dim: 101\nfunction: majority\nnoise_stability: {rho: 1}\nstop: {samples: 1}").Estimate("noise_sensitivity")
+	if e.Value != 0 || e.Exact == nil || *e.Exact != 0 {
+		t.Errorf("got %v", e)
+	}
+}

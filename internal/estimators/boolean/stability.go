@@ -54,7 +54,11 @@ func (p *noisyPairs) newReporter(s *pb.NoiseStability) reporter {
 	field, given := noise.Correlations(s)
 	exact := make([]*float64, len(p.flips))
 	for i, flip := range p.flips {
-		if p.f.Exact != nil {
+		switch {
+		case p.f.Exact == nil:
+		case flip == 0: // a series would miss 0 by its rounding
+			exact[i] = new(0.0)
+		default:
 			exact[i] = new((1 - p.f.Exact.Stability(1-2*flip)) / 2)
 		}
 	}
