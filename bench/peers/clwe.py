@@ -84,7 +84,12 @@ def least_eigenpairs(matrices: list[list[Floats]], threshold: float) -> Verdicts
 
 
 def eigenvector(s: Setting) -> Attack:
-    threshold = -math.sqrt(s.examples / 2) * (2 * math.sqrt(s.dim) + TRACY_WIDOM * s.dim ** (-1 / 6))
+    # The spectrum's edge is this curve's least value. The semicircle's would call every large instance planted.
+    t, step = np.linspace(0, 1, 20_000, retstep=True)
+    root = np.sqrt(1 - t[1:-1] ** 2)
+    curve = (s.dim - 0.5) / t[1:-1] + s.examples * t[1:-1] / root / (1 + root)
+    curvature = np.diff(curve, 2)[curve.argmin() - 1] / step**2
+    threshold = -curve.min() - TRACY_WIDOM * (curvature / 2) ** (1 / 3)
     identity = np.eye(s.dim, dtype=np.float32)
 
     def attack(secrets: Floats, x: Floats) -> Verdicts:
