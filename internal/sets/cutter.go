@@ -1,6 +1,8 @@
 package sets
 
 import (
+	"slices"
+
 	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/rng"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -110,6 +112,15 @@ func (p *Planes) Draw(stream *rng.Stream, emit func(kernel.Arcs)) {
 			p.scan(p.scanner, p.tile, first, r.arcs.Append)
 		}
 	}
+}
+
+// MeanSquare is that of the coordinates of the last draw's vectors. It needs facets other than the coordinate axes.
+func (p *Planes) MeanSquare() (mean float64) {
+	// A long float32 sum would drift.
+	for part := range slices.Chunk(p.vectors, 1024) {
+		mean += kernel.Dot(part, part)
+	}
+	return mean / float64(len(p.vectors))
 }
 
 // scan cuts one tile of projections, which starts at the given facet.

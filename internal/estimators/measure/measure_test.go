@@ -125,6 +125,15 @@ func TestAFacetThatStandsAloneIsFound(t *testing.T) {
 	}
 }
 
+// TestANearlyRoundPolytope has arcs with the vectors' length as their control, against rays through the same set.
+func TestANearlyRoundPolytope(t *testing.T) {
+	_, arcs := run(t, "set: {complement: "+crossPolytope(12, 9)+"}", "relative_error: 2e-3")
+	_, rays := run(t, "dim: 12\nset: {complement: {lp_ball: {p: 1, radius: 9}}}", "relative_error: 2e-4")
+	if !(math.Abs(arcs.Value-rays.Value) <= jobtest.Sigmas*math.Hypot(arcs.StdError, rays.StdError)) {
+		t.Errorf("the facets give %v, and the norm %v", arcs, rays)
+	}
+}
+
 func TestClosedForms(t *testing.T) {
 	for _, c := range []known{
 		{"far halfspace", "dim: 3\nset: {halfspace: {threshold: -37}}", tail(37)},

@@ -32,41 +32,48 @@ func planesCandidate(shape *pb.Shape, meanBroken float64) *candidate {
 	}
 	// A draw can be dear, so one run both fits the control and serves as the pilot.
 	c.setPilot(c.sampler.firstPilot())
-	cut, stream := newPlaneCuts(design)(), rng.New(pilotSeed, 0)
-	shares, broken := make([]float64, c.DrawsPerBlock), make([]float64, c.DrawsPerBlock)
-	for i := range shares {
-		shares[i], broken[i] = cut(stream)
+	cut, stream := newPlaneCuts(design, design.Facets.Normals.Kind != nil)(), rng.New(pilotSeed, 0)
+	draws := make([]planeDraw, c.DrawsPerBlock)
+	for i := range draws {
+		draws[i] = cut(stream)
 	}
-	if fitControl(design, shares, broken, meanBroken); design.Control != 0 {
+	if fitControl(design, draws, meanBroken); design.BrokenSlope != 0 || design.SquareSlope != 0 {
 		c.LogWeightBound = math.Inf(1)
-		c.Bias += math.Abs(design.Control) * meanBroken * floatBias * (2 + math.Log(float64(design.Facets.Normals.Count)))
+		c.Bias += floatBias * (math.Abs(design.BrokenSlope)*design.MeanBroken*(2+math.Log(float64(design.Facets.Normals.Count))) + math.Abs(design.SquareSlope))
 	}
 	weights := &sums{}
-	for i, share := range shares {
-		weights.add(controlled(design, share, broken[i]))
+	for _, d := range draws {
+		weights.add(d.weight(design))
 	}
 	c.observe(weights)
 	return c
 }
 
-// fitControl regresses the share on the number of broken facets, unless the set is rare.
-func fitControl(design *pb.PlanesDesign, shares, broken []float64, meanBroken float64) {
+// fitControl regresses the share on the control that explains more of it, unless the set is rare.
+// The vectors' length does where the facets are so many that the set is nearly round.
+func fitControl(design *pb.PlanesDesign, draws []planeDraw, meanBroken float64) {
 	const leastShare, mostBroken = 0.005, 100
-	_, slope := stat.LinearRegression(broken, shares, nil, false)
-	if meanBroken <= mostBroken && stat.Mean(shares, nil) > leastShare && math.Abs(slope) < 2 {
-		design.Control, design.MeanBroken = slope, meanBroken
+	var shares, broken, squares []float64
+	for _, d := range draws {
+		shares, broken, squares = append(shares, d.share), append(broken, d.broken), append(squares, d.meanSquare)
 	}
-}
-
-func controlled(design *pb.PlanesDesign, share, broken float64) float64 {
-	return math.FMA(design.Control, design.MeanBroken-broken, share)
+	if stat.Mean(shares, nil) <= leastShare {
+		return
+	}
+	explained := 0.0
+	if base, slope := stat.LinearRegression(broken, shares, nil, false); meanBroken <= mostBroken && math.Abs(slope) < 2 {
+		design.BrokenSlope, design.MeanBroken, explained = slope, meanBroken, stat.RSquared(broken, shares, nil, base, slope)
+	}
+	if base, slope := stat.LinearRegression(squares, shares, nil, false); stat.RSquared(squares, shares, nil, base, slope) > explained {
+		design.BrokenSlope, design.SquareSlope = 0, slope
+	}
 }
 
 func groupsOf(design *pb.PlanesDesign) int { return max(1, kernel.NormalBatch/int(design.GroupSize)) }
 
 // planeSampler suits many facets. Each pair of vectors in a group spans a curve of Gaussian points, from which a facet cuts
 // an arc that its two projections give. The weight is the share of the curves' grid points that are in the set.
-// The arcs' total length has a known mean, and as a control it takes away most of the variance that the curves share.
+// The arcs' total length and the vectors' have known means. As a control, one of them takes away most of the variance that the curves share.
 func planeSampler(design *pb.PlanesDesign) sampler {
 	size, cost := int(design.GroupSize), sets.CostOfCutting(design.Facets)
 	vectors := size * groupsOf(design)
@@ -80,22 +87,28 @@ func planeSampler(design *pb.PlanesDesign) sampler {
 		sharedBytes: cost.SharedBytes,
 		threadBytes: 256<<10 + uint64(vectors)*cost.VectorBytes + uint64(4*kernel.Lanes*planes),
 		prepare: func(logScale float64) func() draw {
-			newCut, scale := newPlaneCuts(design), kernel.PathExp(logScale)
+			newCut, scale := newPlaneCuts(design, design.SquareSlope != 0), kernel.PathExp(logScale)
 			return func() draw {
 				cut := newCut()
 				return func(points *lattice.Points, sums *sums) {
-					share, broken := cut(points.Stream)
-					sums.add(float64(scale * controlled(design, share, broken)))
+					sums.add(float64(scale * cut(points.Stream).weight(design)))
 				}
 			}
 		},
 	}
 }
 
-// planeCut draws some groups. It returns the share of their curves that is in the set, and the mean number of facets broken along them.
-type planeCut func(*rng.Stream) (share, broken float64)
+// planeDraw describes some groups: the share of their curves that is in the set, the mean number of facets broken
+// along them, and the mean square of their vectors' coordinates.
+type planeDraw struct{ share, broken, meanSquare float64 }
 
-func newPlaneCuts(design *pb.PlanesDesign) func() planeCut {
+func (d planeDraw) weight(design *pb.PlanesDesign) float64 {
+	return math.FMA(design.SquareSlope, 1-d.meanSquare, math.FMA(design.BrokenSlope, design.MeanBroken-d.broken, d.share))
+}
+
+type planeCut func(*rng.Stream) planeDraw
+
+func newPlaneCuts(design *pb.PlanesDesign, withSquares bool) func() planeCut {
 	cutter := sets.NewCutter(design.Facets, int(design.GroupSize), groupsOf(design))
 	// Half a step keeps the grid off the spanning vectors, which many planes share.
 	offsets := [kernel.Lanes]uint32{kernel.Turn / kernel.GridPoints / 2}
@@ -106,7 +119,7 @@ func newPlaneCuts(design *pb.PlanesDesign) func() planeCut {
 			kernel.Paint(masks, arcs, &offsets, design.Facets.Parity)
 			length += arcs.TotalLength()
 		}
-		return func(stream *rng.Stream) (share, broken float64) {
+		return func(stream *rng.Stream) planeDraw {
 			clear(masks)
 			length = 0
 			planes.Draw(stream, paint)
@@ -114,7 +127,11 @@ func newPlaneCuts(design *pb.PlanesDesign) func() planeCut {
 			if !design.Outside {
 				hits = grid - hits
 			}
-			return float64(hits) / float64(grid), float64(length) / (kernel.Turn * float64(planes.Count()))
+			d := planeDraw{share: float64(hits) / float64(grid), broken: float64(length) / (kernel.Turn * float64(planes.Count()))}
+			if withSquares {
+				d.meanSquare = planes.MeanSquare()
+			}
+			return d
 		}
 	}
 }

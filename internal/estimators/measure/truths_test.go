@@ -149,6 +149,11 @@ func ordered(n int) string {
 	return fmt.Sprintf("set: {polytope: {a: %s, b: 0}}", a)
 }
 
+// crossPolytope is the ball of the 1-norm, written as its 2^n facets.
+func crossPolytope(n int, radius float64) string {
+	return fmt.Sprintf("{polytope: {a: %s, b: %v}}", matrix(1<<n, n, func(i, j int) float64 { return float64(1 - 2*(i>>j&1)) }), radius)
+}
+
 // polygons is a product of regular polygons, one in each pair of coordinates.
 func polygons(count, sides int, inradius float64) string {
 	a := matrix(count*sides, 2*count, func(i, j int) float64 {

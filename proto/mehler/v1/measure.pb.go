@@ -1006,9 +1006,10 @@ type PlanesDesign struct {
 	// The set is the facets' complement.
 	Outside   bool   `protobuf:"varint,2,opt,name=outside,proto3" json:"outside,omitempty"`
 	GroupSize uint32 `protobuf:"varint,3,opt,name=group_size,json=groupSize,proto3" json:"group_size,omitempty"`
-	// The weight loses control times the excess of the broken facets over their mean.
-	Control       float64 `protobuf:"fixed64,4,opt,name=control,proto3" json:"control,omitempty"`
+	// The weight loses these multiples of the excess of the broken facets over their mean, and of the coordinates' mean square over 1.
+	BrokenSlope   float64 `protobuf:"fixed64,4,opt,name=broken_slope,json=brokenSlope,proto3" json:"broken_slope,omitempty"`
 	MeanBroken    float64 `protobuf:"fixed64,5,opt,name=mean_broken,json=meanBroken,proto3" json:"mean_broken,omitempty"`
+	SquareSlope   float64 `protobuf:"fixed64,6,opt,name=square_slope,json=squareSlope,proto3" json:"square_slope,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1064,9 +1065,9 @@ func (x *PlanesDesign) GetGroupSize() uint32 {
 	return 0
 }
 
-func (x *PlanesDesign) GetControl() float64 {
+func (x *PlanesDesign) GetBrokenSlope() float64 {
 	if x != nil {
-		return x.Control
+		return x.BrokenSlope
 	}
 	return 0
 }
@@ -1074,6 +1075,13 @@ func (x *PlanesDesign) GetControl() float64 {
 func (x *PlanesDesign) GetMeanBroken() float64 {
 	if x != nil {
 		return x.MeanBroken
+	}
+	return 0
+}
+
+func (x *PlanesDesign) GetSquareSlope() float64 {
+	if x != nil {
+		return x.SquareSlope
 	}
 	return 0
 }
@@ -1520,15 +1528,16 @@ const file_mehler_v1_measure_proto_rawDesc = "" +
 	"\aStratum\x12\x14\n" +
 	"\x05lower\x18\x01 \x01(\x01R\x05lower\x12\x14\n" +
 	"\x05upper\x18\x02 \x01(\x01R\x05upper\x12\x14\n" +
-	"\x05knots\x18\x03 \x03(\x01R\x05knots\"\xad\x01\n" +
+	"\x05knots\x18\x03 \x03(\x01R\x05knots\"\xd9\x01\n" +
 	"\fPlanesDesign\x12)\n" +
 	"\x06facets\x18\x01 \x01(\v2\x11.mehler.v1.FacetsR\x06facets\x12\x18\n" +
 	"\aoutside\x18\x02 \x01(\bR\aoutside\x12\x1d\n" +
 	"\n" +
-	"group_size\x18\x03 \x01(\rR\tgroupSize\x12\x18\n" +
-	"\acontrol\x18\x04 \x01(\x01R\acontrol\x12\x1f\n" +
+	"group_size\x18\x03 \x01(\rR\tgroupSize\x12!\n" +
+	"\fbroken_slope\x18\x04 \x01(\x01R\vbrokenSlope\x12\x1f\n" +
 	"\vmean_broken\x18\x05 \x01(\x01R\n" +
-	"meanBroken\"\x80\x02\n" +
+	"meanBroken\x12!\n" +
+	"\fsquare_slope\x18\x06 \x01(\x01R\vsquareSlope\"\x80\x02\n" +
 	"\fPointsDesign\x12&\n" +
 	"\x05scene\x18\x01 \x01(\v2\x10.mehler.v1.SceneR\x05scene\x12\x18\n" +
 	"\aoutside\x18\x02 \x01(\bR\aoutside\x12!\n" +
