@@ -129,11 +129,13 @@ func ringDotsGo(sums, ring, partners, weights []float32) {
 // Extremes holds four rows: each column's largest and least entry of x + z, and then of x − z.
 type Extremes [4 * SumColumns]float32
 
-// Widen makes the extremes take in the ring's rows.
-func (r Ring) Widen(extremes *Extremes, shift int) {
-	const run = 48 // the kernel passes over the rows four times, so they should stay in the first-level cache
-	for first := 0; first < r.Rows(); first += run {
-		activeRings.ringExtremes(extremes[:], r.values[first*ringColumns:min(first+run, r.Rows())*ringColumns], r.partners(shift)[first*ringColumns:])
+// Widen makes the extremes take in the ring's rows. They are those of one shift after another.
+func (r Ring) Widen(extremes []Extremes, firstShift int) {
+	const run = 48 * ringColumns // the rows are read four times for each shift, so they should stay in the first-level cache
+	for first := 0; first < len(r.values); first += run {
+		for i := range extremes {
+			activeRings.ringExtremes(extremes[i][:], r.values[first:min(first+run, len(r.values))], r.partners(firstShift + i)[first:])
+		}
 	}
 }
 

@@ -78,7 +78,9 @@ func Lift(frame *pb.Frame, coordinates []float64) []float64 {
 	}
 	j := len(frame.Axes)
 	for column := range slices.Chunk(frame.Columns, len(x)) {
-		floats.AddScaled(x, coordinates[j], column)
+		for i, entry := range column {
+			x[i] += float64(entry * coordinates[j])
+		}
 		j++
 	}
 	return x

@@ -141,7 +141,7 @@ func (hermite) newUnit(detail *pb.GeometryPlan, space probe.Space) unit {
 		for set := range space.Shapes {
 			own := values[c.Index(set, 0):][:c.Quantities]
 			if copy(own, weights[set*levels:][:levels]); chow != nil {
-				lift(own[levels:], h.Frame, moments[set*(1+rank)+1:][:rank])
+				copy(own[levels:], sets.Lift(h.Frame, moments[set*(1+rank)+1:][:rank]))
 			}
 		}
 		for i, value := range certain {
@@ -152,16 +152,19 @@ func (hermite) newUnit(detail *pb.GeometryPlan, space probe.Space) unit {
 	}
 }
 
-// lift is sets.Lift with the same rounding on every processor. It adds to x.
-func lift(x []float64, frame *pb.Frame, coordinates []float64) {
-	for j, axis := range frame.Axes {
-		x[axis] = frame.Scales[j] * coordinates[j]
+// spreads has the standard deviation of each of the user's coordinates along the scene's.
+func spreads(frame *pb.Frame) []float64 {
+	lengths := make([]float64, frame.GetDim())
+	for j, axis := range frame.GetAxes() {
+		lengths[axis] = float64(frame.Scales[j] * frame.Scales[j])
 	}
-	for j := range len(frame.Columns) / len(x) {
-		for i, entry := range frame.Columns[j*len(x):][:len(x)] {
-			x[i] += float64(entry * coordinates[len(frame.Axes)+j])
-		}
+	for i, entry := range frame.GetColumns() {
+		lengths[i%len(lengths)] += float64(entry * entry)
 	}
+	for i, square := range lengths {
+		lengths[i] = math.Sqrt(square)
+	}
+	return lengths
 }
 
 func (hermite) reporter(_ *pb.JobSpec, detail *pb.GeometryPlan) func(tally.Totals) method.Findings {
@@ -171,13 +174,19 @@ func (hermite) reporter(_ *pb.JobSpec, detail *pb.GeometryPlan) func(tally.Total
 		exact = append(exact, exactWeights(shape, int(h.MaxLevel)))
 	}
 	var quantities []bounded
+	sizes, points := spreads(h.Frame), float64(h.Tiles*probe.Width)
 	for i := range c.Quantities {
 		// One point of a kind not seen before moves a mean of ±1 values by 2/points, and its square by twice that.
-		q := bounded{estimate.Quantity{Index: i, Step: 4 / float64(h.Tiles*probe.Width)}, 0, 1}
+		q := bounded{estimate.Quantity{Index: i, Step: 4 / points}, 0, 1}
 		level := levelOf(h, i)
 		if variable := i - int(h.MaxLevel); variable > 0 {
 			q.Name, q.Difference, q.At = coefficientName, coefficientDifference, []*pb.Coordinate{estimate.Number("variable", float64(variable))}
-			q.Known, q.least, q.most = knownOf(detail, weightBiases, func(int, *pb.Shape) *float64 { return nil }), math.Inf(-1), math.Inf(1)
+			size := sizes[variable-1]
+			q.Step, q.least, q.most = size*q.Step, -size, size
+			q.Known = knownOf(detail, size*weightBiases, nothingKnown)
+			for set := range q.Known {
+				q.Known[set].Certain = size == 0
+			}
 		} else {
 			q.Name, q.Difference, q.At = weightName, estimate.Difference, []*pb.Coordinate{estimate.Number("level", float64(level))}
 			q.Known = knownOf(detail, weightBiases, func(set int, _ *pb.Shape) *float64 { return exact[set][level] })
@@ -198,6 +207,13 @@ func (hermite) reporter(_ *pb.JobSpec, detail *pb.GeometryPlan) func(tally.Total
 			"other levels leak into them by at most %.1g, which the intervals include, and each level is far noisier than the one before", slices.Max(h.LevelBiases))}
 	}
 	return func(totals tally.Totals) method.Findings {
+		quantities := quantities
+		if totals.Units() < 2 { // a unit's noise is far more than a point's step, and one alone does not show it
+			quantities = slices.Clone(quantities)
+			for i, q := range quantities {
+				quantities[i].Step = q.most / 2
+			}
+		}
 		return method.Findings{Estimates: reportAll(c, totals, quantities), Notes: notes}
 	}
 }

@@ -68,7 +68,8 @@ func TestEveryWayWeighsBoxes(t *testing.T) {
 		expectWeights(t, box+"40", "exchangeable", boxWeights(40, lower, 2.2)[:3], 1e-3)
 		expectWeights(t, turnedBox(5, 7, lower, 2.2).job(""), "coefficients", boxWeights(5, lower, 2.2), 1e-3)
 		expectWeights(t, turnedBox(5, 7, lower, 2.2).job(""), "coefficients", boxWeights(5, lower, 2.2)[:4], 1e-3)
-		expectWeights(t, turnedBox(48, 48, lower-0.6, 2.8).job(""), "points from", boxWeights(48, lower-0.6, 2.8)[:3], 1e-3)
+		expectWeights(t, turnedBox(19, 19, lower-0.3, 2.5).job(""), "second moments", boxWeights(19, lower-0.3, 2.5)[:3], 1e-3)
+		expectWeights(t, turnedBox(170, 170, lower-0.8, 3).job(""), "points from", boxWeights(170, lower-0.8, 3)[:3], 1e-3)
 	}
 	expectWeights(t, turnedBox(130, 130, -2.5, 3).job(""), "correlations", boxWeights(130, -2.5, 3)[:4], 0.02)
 }
@@ -107,4 +108,20 @@ func TestWeightsOfSignProducts(t *testing.T) {
 	// Correlated signs have weight below their number.
 	result := jobtest.Run(t, "set: {sign_product: {count: 2}}\ngaussian: {covariance: [[1, 0.5], [0.5, 1]]}\nhermite: {}")
 	result.Expect(1.0/9, "weight", "level=0")
+}
+
+// One unit shows nothing of its own noise, which is far above the step that one point makes.
+func TestOneUnitClaimsNothing(t *testing.T) {
+	result := jobtest.Run(t, turnedBox(20, 20, -1.6, 3).job("hermite: {max_level: 3}\nstop: {samples: 1}"))
+	if e := result.Estimate("weight", "level=2"); e.Low > 0 || e.High < 1 {
+		t.Errorf("one unit gives %v", e)
+	}
+}
+
+func TestCoefficientErrorsFollowTheScale(t *testing.T) {
+	result := jobtest.Run(t, "gaussian: {sigma: [1e-9, 1]}\nset: {halfspace: {threshold: 1e-9}}\nhermite: {vector: true}")
+	result.Expect(-2e-9*density(1), "coefficient", "variable=1")
+	if moved, other := result.Estimate("coefficient", "variable=1"), result.Estimate("coefficient", "variable=2"); moved.StdError > 1e-11 || other.StdError != 0 {
+		t.Errorf("the coefficients are %v and %v", moved, other)
+	}
 }

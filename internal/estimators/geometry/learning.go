@@ -132,15 +132,14 @@ func (weakLearning) reporter(spec *pb.JobSpec, detail *pb.GeometryPlan) func(tal
 		at := []*pb.Coordinate{estimate.Label("hypothesis", hypothesis)}
 		return bounded{estimate.Quantity{Index: index, Name: accuracyName, Difference: estimate.Difference, At: at, Step: tileStep, Known: knownOf(detail, 2, exact)}, 0, 1}
 	}
-	unknown := func(int, *pb.Shape) *float64 { return nil }
 	measure := func(_ int, shape *pb.Shape) *float64 { return sets.ExactMeasure(shape) }
 	empty := accuracy("empty", fullIndex, measure)
 	empty.Scale, empty.Shift = -1, 1
-	quantities := []bounded{empty, accuracy("full", fullIndex, measure), accuracy("median_ball", medianBallIndex, unknown)}
+	quantities := []bounded{empty, accuracy("full", fullIndex, measure), accuracy("median_ball", medianBallIndex, nothingKnown)}
 
 	var findings method.Findings
 	if examples := detail.GetTesting().GetExamples(); examples > 0 {
-		quantities = append(quantities, accuracy("halfspace", halfspaceIndex, unknown))
+		quantities = append(quantities, accuracy("halfspace", halfspaceIndex, nothingKnown))
 		findings.Facts = []*pb.Fact{{Name: "examples", Numbers: []float64{float64(examples)}}}
 	} else if spec.GetWeakLearning().Examples == nil && !detail.Averaged {
 		findings.Notes = []string{fmt.Sprintf("no halfspace is learned, because the sets depend on more than %d coordinates in all", maxLearnedSums)}

@@ -29,6 +29,7 @@ const (
 	HermiteDesign_WAY_ORBITS       HermiteDesign_Way = 2
 	HermiteDesign_WAY_MOMENTS      HermiteDesign_Way = 3
 	HermiteDesign_WAY_CURVES       HermiteDesign_Way = 4
+	HermiteDesign_WAY_PAIRS        HermiteDesign_Way = 5
 )
 
 // Enum value maps for HermiteDesign_Way.
@@ -39,6 +40,7 @@ var (
 		2: "WAY_ORBITS",
 		3: "WAY_MOMENTS",
 		4: "WAY_CURVES",
+		5: "WAY_PAIRS",
 	}
 	HermiteDesign_Way_value = map[string]int32{
 		"WAY_UNSPECIFIED":  0,
@@ -46,6 +48,7 @@ var (
 		"WAY_ORBITS":       2,
 		"WAY_MOMENTS":      3,
 		"WAY_CURVES":       4,
+		"WAY_PAIRS":        5,
 	}
 )
 
@@ -1215,7 +1218,7 @@ const file_mehler_v1_geometry_proto_rawDesc = "" +
 	"\rpossible_from\x18\x01 \x01(\rR\fpossibleFrom\x12\x1b\n" +
 	"\tsure_from\x18\x02 \x01(\rR\bsureFrom\x12\x19\n" +
 	"\bsure_end\x18\x03 \x01(\rR\asureEnd\x12!\n" +
-	"\fpossible_end\x18\x04 \x01(\rR\vpossibleEnd\"\xc1\x02\n" +
+	"\fpossible_end\x18\x04 \x01(\rR\vpossibleEnd\"\xd0\x02\n" +
 	"\rHermiteDesign\x12.\n" +
 	"\x03way\x18\x01 \x01(\x0e2\x1c.mehler.v1.HermiteDesign.WayR\x03way\x12\x1b\n" +
 	"\tmax_level\x18\x02 \x01(\rR\bmaxLevel\x12\x14\n" +
@@ -1223,7 +1226,7 @@ const file_mehler_v1_geometry_proto_rawDesc = "" +
 	"\vlag_weights\x18\x04 \x03(\x01R\n" +
 	"lagWeights\x12!\n" +
 	"\flevel_biases\x18\x05 \x03(\x01R\vlevelBiases\x12&\n" +
-	"\x05frame\x18\x06 \x01(\v2\x10.mehler.v1.FrameR\x05frame\"a\n" +
+	"\x05frame\x18\x06 \x01(\v2\x10.mehler.v1.FrameR\x05frame\"p\n" +
 	"\x03Way\x12\x13\n" +
 	"\x0fWAY_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10WAY_COEFFICIENTS\x10\x01\x12\x0e\n" +
@@ -1231,7 +1234,8 @@ const file_mehler_v1_geometry_proto_rawDesc = "" +
 	"WAY_ORBITS\x10\x02\x12\x0f\n" +
 	"\vWAY_MOMENTS\x10\x03\x12\x0e\n" +
 	"\n" +
-	"WAY_CURVES\x10\x04\"&\n" +
+	"WAY_CURVES\x10\x04\x12\r\n" +
+	"\tWAY_PAIRS\x10\x05\"&\n" +
 	"\x0eTrainingDesign\x12\x14\n" +
 	"\x05tiles\x18\x01 \x01(\rR\x05tiles\"P\n" +
 	"\rTestingDesign\x12#\n" +

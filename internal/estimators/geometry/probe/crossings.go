@@ -47,6 +47,12 @@ func (c *Crossings) readBefore(angle uint32) uint32 {
 }
 
 func (c *Crossings) addArcs(starts, lengths []uint32) {
+	if c.margin == 0 {
+		for _, length := range lengths {
+			c.arcEnds, c.arcLength = c.arcEnds+2*uint64(min(1, length%turn)), c.arcLength+uint64(length)
+		}
+		return
+	}
 	for i, length := range lengths {
 		start := starts[i] % turn
 		c.arcEnds += uint64(min(1, length%turn)) * (c.reads(start) + c.reads(start+length))

@@ -17,7 +17,7 @@ func surroundsOrigin(f *pb.Facets) bool {
 }
 
 // gauge finds the intervals from the extremes of each projection over its bound: the line leaves where one reaches 1.
-// One pass serves x + z and x − z, and needs no division for each facet.
+// One pass serves all of a tile's lines, and needs no division for each facet.
 func (l *Lines) gauge(f *pb.Facets) interval {
 	const tiny = 1e-30
 	var start kernel.Extremes
@@ -25,7 +25,7 @@ func (l *Lines) gauge(f *pb.Facets) interval {
 	type side struct {
 		ring     kernel.Ring
 		scales   []float32
-		extremes kernel.Extremes
+		extremes []kernel.Extremes
 	}
 	var sides []*side
 	mirrored := sets.Symmetric(&pb.Shape{Kind: &pb.Shape_Facets{Facets: f}})
@@ -40,14 +40,23 @@ func (l *Lines) gauge(f *pb.Facets) interval {
 			sides = append(sides, &side{ring: l.scaledRing(f.Normals, bounds), scales: []float32{1}})
 		}
 	}
+	for _, s := range sides {
+		s.extremes = make([]kernel.Extremes, max(1, l.shifts))
+	}
+	firstShift := min(1, l.shifts)
 	most, least, scaled := new(columns), new(columns), new(columns)
 	return func(low, high *columns) {
 		*most, *least = columns(start[:]), columns(start[Width:])
 		for _, s := range sides {
-			extremes := s.extremes[2*Width:]
-			if l.sign > 0 {
-				s.extremes, extremes = start, s.extremes[:2*Width]
-				s.ring.Widen(&s.extremes, l.shift)
+			if l.shift == firstShift && l.sign > 0 {
+				for i := range s.extremes {
+					s.extremes[i] = start
+				}
+				s.ring.Widen(s.extremes, firstShift)
+			}
+			extremes := s.extremes[l.shift-firstShift][:]
+			if l.sign < 0 {
+				extremes = extremes[2*Width:]
 			}
 			for _, scale := range s.scales {
 				highest, lowest := extremes[:Width], extremes[Width:]

@@ -39,17 +39,31 @@ func (s spanList) union(gap uint32) spanList {
 	if len(s) < 2 {
 		return s
 	}
-	slices.Sort(s)
-	last := 0
+	s.sort()
+	last, start, end := 0, s[0].start(), s[0].end()
 	for _, next := range s[1:] {
-		if next.start() > s[last].end()+gap {
-			last++
-			s[last] = next
-		} else {
-			s[last] = newSpan(s[last].start(), max(s[last].end(), next.end()))
-		}
+		// The comparison is a coin toss, so it must not become a branch.
+		s[last] = newSpan(start, end)
+		fresh := (end + gap - next.start()) >> 31
+		last, start, end = last+int(fresh), max(start, next.start()&-fresh), max(end, next.end())
 	}
+	s[last] = newSpan(start, end)
 	return s[:last+1]
+}
+
+// sort passes each of a few spans through all those before it, which is faster than guessing where it stops.
+func (s spanList) sort() {
+	const few = 16
+	if len(s) > few {
+		slices.Sort(s)
+		return
+	}
+	for i, carried := range s {
+		for j, held := range s[:i] {
+			s[j], carried = min(held, carried), max(held, carried)
+		}
+		s[i] = carried
+	}
 }
 
 // odd keeps what lies in an odd number of the spans.

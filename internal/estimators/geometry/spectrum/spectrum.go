@@ -3,17 +3,14 @@
 // A weight is Σ (E f·h)² over the orthonormal polynomials h of its level. A unit sums f·h over several groups of points,
 // and averages the products of distinct groups' sums, which is unbiased. The ways differ in which sums they need:
 // coefficients.go takes them all, orbits.go one for each class of equal coefficients, and moments.go those up to
-// level 2 as a matrix product. Where the sums would be too many, curves.go does without them.
+// level 2 as a matrix product, which pairs.go feeds with many points for each vector. Where the sums would be too many,
+// curves.go does without them.
 package spectrum
 
 import (
-	"fmt"
-	"math"
 	"slices"
 
 	"github.com/mehler-mc/mehler/internal/estimators/geometry/probe"
-	"github.com/mehler-mc/mehler/internal/kernel"
-	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/rng"
 	"github.com/mehler-mc/mehler/internal/sets"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
@@ -26,71 +23,10 @@ const (
 	width = probe.Width
 	// groups is the number of groups in a unit. Pairs within one are lost.
 	groups = 8
-
-	maxCoefficients              = 1 << 18
-	leastMomentRank, maxMoments  = 48, 1 << 22
-	shortestUnit, longestUnit    = 0.5e-3, 0.06
-	coefficientSeconds, rowCalls = 0.07e-9, 0.15e-9
 )
 
 func allSymmetric(scene *pb.Scene) bool {
 	return !slices.ContainsFunc(scene.Shapes, func(shape *pb.Shape) bool { return !sets.Symmetric(shape) })
-}
-
-// Choice is a design with its cost.
-type Choice struct {
-	*pb.HermiteDesign
-	Shifts      int
-	TileSeconds float64
-	Bytes       uint64
-	Summary     string
-}
-
-// Choose picks the way that is fastest for the scene.
-func Choose(scene *pb.Scene, cost probe.Cost, maxLevel int) (Choice, error) {
-	c := Choice{HermiteDesign: &pb.HermiteDesign{MaxLevel: uint32(maxLevel), LevelBiases: make([]float64, maxLevel+1)}}
-	count, rank, sums := float64(len(scene.Shapes)), float64(scene.Rank), 0.0
-	for _, atLevel := range coefficientCounts(scene, maxLevel) {
-		sums += atLevel
-	}
-	pointSeconds, pointsPerTile := cost.DrawSeconds+cost.LabelSeconds+count*3e-9, float64(width)
-	if !allSymmetric(scene) {
-		pointSeconds += cost.MixSeconds + cost.LabelSeconds
-	}
-	switch tables := rank * float64(maxLevel) * 2 * probe.EntrySeconds; {
-	case exchangeable(scene):
-		sums = float64(len(orbitsOf(scene, maxLevel)))
-		c.Way, c.TileSeconds = pb.HermiteDesign_WAY_ORBITS, width*(pointSeconds+tables+rank*sums*rowCalls)
-		c.Summary = fmt.Sprintf("the coordinates are exchangeable, so the coefficients fall into %v classes", sums)
-	case maxLevel <= 2 && rank >= leastMomentRank && !scene.Radial && sums*count <= maxMoments:
-		cost.DrawSeconds += count * (sums*coefficientSeconds + rank*width*probe.MultiplySeconds)
-		lineSeconds := cost.LineSeconds(2) + count*3e-9
-		best := cost.Lines(lineSeconds).Shifts
-		// Further shifts still lower the noise in each sum, which counts where the sums are many.
-		c.Way, c.Shifts = pb.HermiteDesign_WAY_MOMENTS, min(max(1, best, int(sums/1000)), kernel.MaxShift)
-		c.TileSeconds, pointsPerTile = width*(cost.VectorSeconds()+2*float64(c.Shifts)*lineSeconds), float64(width*c.Shifts)
-		c.Summary = fmt.Sprintf("sums %v coefficients over %v points from each %d vectors", sums, 2*pointsPerTile, width)
-	case sums <= maxCoefficients:
-		c.Way, c.TileSeconds = pb.HermiteDesign_WAY_COEFFICIENTS, width*(pointSeconds+tables+count*(sums*coefficientSeconds+float64(maxLevel)*rowCalls))
-		c.Summary = fmt.Sprintf("sums %v coefficients", sums)
-	case maxLevel <= maxCurveLevel:
-		return c, c.designCurves(scene, cost)
-	default:
-		return c, refusal.Field("max_level", "these sets have %.3g coefficients up to level %d; beyond %d of them the highest level is %d",
-			sums, maxLevel, maxCoefficients, maxCurveLevel)
-	}
-	// Of a unit's variance, 2·sums/points² comes from the noise in each sum, and the rest falls as 1/points.
-	// So longer units waste less, but delay the time when the error can be trusted.
-	tiles := max(300*math.Sqrt(sums), 4*sums) / pointsPerTile
-	tiles = min(max(tiles, shortestUnit/c.TileSeconds), longestUnit/c.TileSeconds)
-	c.Tiles, c.Bytes = groups*uint32(math.Ceil(tiles/groups)), uint64(12*sums*count+4*width*rank*float64(maxLevel+2))
-	if c.Way == pb.HermiteDesign_WAY_MOMENTS {
-		c.Bytes += uint64(8*sums*count + 4*maxBatch*width*rank*(count+1))
-		if c.Tiles > groups*maxBatch {
-			c.Tiles -= c.Tiles % (groups * maxBatch)
-		}
-	}
-	return c, nil
 }
 
 // Unit draws one independent unit, and writes each set's weights from level 0 up.
@@ -102,7 +38,9 @@ func New(space probe.Space, design *pb.HermiteDesign, shifts int) Unit {
 	case pb.HermiteDesign_WAY_ORBITS:
 		return byGroups(design, newOrbitSums(space, maxLevel))
 	case pb.HermiteDesign_WAY_MOMENTS:
-		return byGroups(design, newMomentSums(space, maxLevel, shifts, int(design.Tiles/groups)))
+		return byGroups(design, newMomentSums(space, int(design.Tiles/groups)))
+	case pb.HermiteDesign_WAY_PAIRS:
+		return byGroups(design, newPairSums(space, maxLevel, shifts, int(design.Tiles/groups)))
 	case pb.HermiteDesign_WAY_COEFFICIENTS:
 		return byGroups(design, newCoefficientSums(space, maxLevel))
 	}
