@@ -34,7 +34,7 @@
 // Uncomplemented, and then ask:
 //
 //   - Polyhedron: the shape is an intersection of Facets. A Cutter finds the arcs that they cut from random planes.
-//   - HasLines: each line through the origin meets the shape in an interval, which Tile.Lines finds.
+//   - HasLines: a polyhedron or a ball, which each line through the origin meets in an interval that Tile.Lines finds.
 //   - A lone NormBall can be sampled by partial sums of its norm, with a Chunker, and any Separable sets with a Summer.
 //   - A Painter labels grids on random planes by arcs, for a whole scene of facets and centred quadrics.
 //

@@ -1,26 +1,15 @@
 package sets
 
 import (
-	"math"
 	"slices"
 
 	"github.com/mehler-mc/mehler/internal/kernel"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-// HasLines tells whether every line through the origin plainly meets the shape in one interval, or not at all.
+// HasLines tells whether the shape is a polyhedron or a ball, which a line through the origin meets in at most one interval.
 func HasLines(shape *pb.Shape) bool {
-	switch kind := shape.Kind.(type) {
-	case *pb.Shape_Facets:
-		return !kind.Facets.Parity
-	case *pb.Shape_NormBall:
-		return true
-	case *pb.Shape_Quadratic:
-		return slices.Min(kind.Quadratic.Squares) >= 0
-	case *pb.Shape_Intersection:
-		return !slices.ContainsFunc(Parts(shape), func(part *pb.Shape) bool { return !HasLines(part) })
-	}
-	return false
+	return shape.GetNormBall() != nil || shape.GetFacets() != nil && !shape.GetFacets().Parity
 }
 
 // clipper narrows each point's interval.
@@ -41,25 +30,12 @@ func (t *Tile) Lines(shape *pb.Shape, low, high []float32) {
 }
 
 func (t *Tile) clipper(shape *pb.Shape) clipper {
-	switch kind := shape.Kind.(type) {
-	case *pb.Shape_Facets:
-		rows := t.Projections(kind.Facets.Normals)
-		lower, upper := boundsOf(kind.Facets)
-		return func(low, high []float32) { kernel.ClipLines(low, high, rows, lower, upper) }
-	case *pb.Shape_NormBall:
-		return t.ballClipper(kind.NormBall)
-	case *pb.Shape_Quadratic:
-		return t.quadraticClipper(kind.Quadratic)
+	if ball := shape.GetNormBall(); ball != nil {
+		return t.ballClipper(ball)
 	}
-	var parts []clipper
-	for _, part := range Parts(shape) {
-		parts = append(parts, t.clipper(part))
-	}
-	return func(low, high []float32) {
-		for _, clip := range parts {
-			clip(low, high)
-		}
-	}
+	rows := t.Projections(shape.GetFacets().Normals)
+	lower, upper := boundsOf(shape.GetFacets())
+	return func(low, high []float32) { kernel.ClipLines(low, high, rows, lower, upper) }
 }
 
 func (t *Tile) ballClipper(ball *pb.NormBall) clipper {
@@ -117,25 +93,5 @@ func (t *Tile) steepNorms(ball *pb.NormBall) func() []float32 {
 		kernel.Combine(kernel.OpMultiply, norms, norms, largest)
 		kernel.Mix(norms, norms, ones, float32(min(1/ball.Radius, 1e30)), 0)
 		return norms
-	}
-}
-
-func (t *Tile) quadraticClipper(q *pb.Quadratic) clipper {
-	none := make([]float64, len(q.Squares))
-	bend := t.quadraticExcess(&pb.Quadratic{Directions: q.Directions, Squares: q.Squares, Slopes: none, Radial: q.Radial})
-	slope := t.quadraticExcess(&pb.Quadratic{Directions: q.Directions, Squares: none, Slopes: q.Slopes})
-	centre := float64(q.Radial * float64(t.scene.Dim))
-	return func(low, high []float32) {
-		bends, slopes, c := bend(), slope(), q.Bound+centre
-		for i := range TileWidth {
-			// The roots of a·s² + b·s − c, in the form that does not cancel.
-			a, b := max(float64(bends[i])+centre, 1e-200), float64(slopes[i])
-			from, to := float32(0), float32(0)
-			if discriminant := float64(b*b) + float64(4*a*c); discriminant > 0 {
-				far := -(b + math.Copysign(math.Sqrt(discriminant), b)) / 2
-				from, to = float32(far/a), float32(-c/far)
-			}
-			low[i], high[i] = max(low[i], min(from, to)), min(high[i], max(from, to))
-		}
 	}
 }

@@ -1,8 +1,6 @@
 package geometry
 
 import (
-	"fmt"
-	"math"
 	"slices"
 
 	"github.com/mehler-mc/mehler/internal/estimate"
@@ -149,71 +147,5 @@ func (hermite) newUnit(detail *pb.GeometryPlan, space probe.Space) unit {
 		}
 		c.Pair(values)
 		return err
-	}
-}
-
-// spreads has the standard deviation of each of the user's coordinates along the scene's.
-func spreads(frame *pb.Frame) []float64 {
-	lengths := make([]float64, frame.GetDim())
-	for j, axis := range frame.GetAxes() {
-		lengths[axis] = float64(frame.Scales[j] * frame.Scales[j])
-	}
-	for i, entry := range frame.GetColumns() {
-		lengths[i%len(lengths)] += float64(entry * entry)
-	}
-	for i, square := range lengths {
-		lengths[i] = math.Sqrt(square)
-	}
-	return lengths
-}
-
-func (hermite) reporter(_ *pb.JobSpec, detail *pb.GeometryPlan) func(tally.Totals) method.Findings {
-	h, c := detail.GetHermite(), hermiteComparison(detail)
-	var exact [][]*float64
-	for _, shape := range detail.Scene.Shapes {
-		exact = append(exact, exactWeights(shape, int(h.MaxLevel)))
-	}
-	var quantities []bounded
-	sizes, points := spreads(h.Frame), float64(h.Tiles*probe.Width)
-	for i := range c.Quantities {
-		// One point of a kind not seen before moves a mean of ±1 values by 2/points, and its square by twice that.
-		q := bounded{estimate.Quantity{Index: i, Step: 4 / points}, 0, 1}
-		level := levelOf(h, i)
-		if variable := i - int(h.MaxLevel); variable > 0 {
-			q.Name, q.Difference, q.At = coefficientName, coefficientDifference, []*pb.Coordinate{estimate.Number("variable", float64(variable))}
-			size := sizes[variable-1]
-			q.Step, q.least, q.most = size*q.Step, -size, size
-			q.Known = knownOf(detail, size*weightBiases, nothingKnown)
-			for set := range q.Known {
-				q.Known[set].Certain = size == 0
-			}
-		} else {
-			q.Name, q.Difference, q.At = weightName, estimate.Difference, []*pb.Coordinate{estimate.Number("level", float64(level))}
-			q.Known = knownOf(detail, weightBiases, func(set int, _ *pb.Shape) *float64 { return exact[set][level] })
-			for set := range q.Known {
-				q.Known[set].Bias += h.LevelBiases[level]
-			}
-		}
-		for set, shape := range detail.Scene.Shapes {
-			if value := plainValue(shape, level); value != nil {
-				q.Known[set] = estimate.Known{Certain: true, Exact: value}
-			}
-		}
-		quantities = append(quantities, q)
-	}
-	var notes []string
-	if h.Way == pb.HermiteDesign_WAY_CURVES {
-		notes = []string{fmt.Sprintf("the coefficients are too many to sum, so the weights come from the noise stability at many correlations; "+
-			"other levels leak into them by at most %.1g, which the intervals include, and each level is far noisier than the one before", slices.Max(h.LevelBiases))}
-	}
-	return func(totals tally.Totals) method.Findings {
-		quantities := quantities
-		if totals.Units() < 2 { // a unit's noise is far more than a point's step, and one alone does not show it
-			quantities = slices.Clone(quantities)
-			for i, q := range quantities {
-				quantities[i].Step = q.most / 2
-			}
-		}
-		return method.Findings{Estimates: reportAll(c, totals, quantities), Notes: notes}
 	}
 }

@@ -78,6 +78,9 @@ func (weakLearning) design(d *draft) error {
 	cost.DrawSeconds += radiiSeconds
 	d.Design = &pb.GeometryPlan_Testing{Testing: testing}
 	lines := d.pairs(cost.Lines(cost.LineSeconds(4)))
+	for set, shape := range setsOf(d.GeometryPlan) {
+		d.Biases[set] += probe.LengthBias(shape, d.Scene.Dim)
+	}
 	d.limitErrors(accuracyName, estimate.Difference, 2)
 	d.plan.Summary = []string{fmt.Sprintf("a unit tests %d lines through %d vectors, at two radii each", lines.Probes, lines.Vectors)}
 	return nil

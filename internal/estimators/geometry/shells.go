@@ -11,7 +11,6 @@ import (
 	"github.com/mehler-mc/mehler/internal/kernel"
 	"github.com/mehler-mc/mehler/internal/refusal"
 	"github.com/mehler-mc/mehler/internal/rng"
-	"github.com/mehler-mc/mehler/internal/sets"
 	"github.com/mehler-mc/mehler/internal/tally"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
@@ -129,9 +128,10 @@ func (shellDensity) layout(detail *pb.GeometryPlan) tally.Layout {
 }
 
 func (shellDensity) newUnit(detail *pb.GeometryPlan, space probe.Space) unit {
-	c, radii, lines := shellComparison(detail), len(detail.GetShells().Radii), probe.NewLines(space, int(detail.Shifts), true)
+	tested := testedRadii(detail.GetShells())
+	c, radii, lines := shellComparison(detail), len(detail.GetShells().Radii), probe.NewLines(space, int(detail.Shifts), true, tested...)
 	var ends []float32
-	for _, r := range testedRadii(detail.GetShells()) {
+	for _, r := range tested {
 		ends = append(ends, float32(r), -float32(r))
 	}
 	distances, masks := make([]float32, len(ends)*probe.Width), make([]uint64, len(ends))
@@ -154,82 +154,5 @@ func (shellDensity) newUnit(detail *pb.GeometryPlan, space probe.Space) unit {
 		}
 		finishUnit(c, values, 2*probe.LineCount(int(detail.Shifts)))
 		return nil
-	}
-}
-
-// sphereKnown gathers what is known of the sets' densities on a sphere.
-func sphereKnown(detail *pb.GeometryPlan, radius float64) []estimate.Known {
-	known := knownOf(detail, 1, func(_ int, shape *pb.Shape) *float64 { return exactDensity(shape, detail.Scene.Dim, radius) })
-	for set, shape := range detail.Scene.Shapes {
-		if inner, _ := sets.Uncomplemented(shape); inner.GetNormBall().GetP() == 2 {
-			known[set].Certain = true
-		}
-	}
-	return known
-}
-
-func shellQuantities(s *pb.ShellDensity, detail *pb.GeometryPlan) (densities, increments []bounded) {
-	shells := detail.GetShells()
-	field, values := shellField(s)
-	var known [][]estimate.Known
-	for i, radius := range testedRadii(shells) {
-		known = append(known, sphereKnown(detail, radius))
-		for set, inner := range shells.InnerRadii {
-			if radius <= 0.9999*inner {
-				known[i][set].Exact, known[i][set].Certain = new(1.0), true
-			}
-		}
-		outer := i % len(values)
-		q := estimate.Quantity{Index: i, At: []*pb.Coordinate{estimate.Number(field, values[outer])}, Step: tileStep, Known: known[i]}
-		if i == outer {
-			q.Name, q.Difference = densityName, estimate.Difference
-			densities = append(densities, bounded{q, 0, 1})
-			continue
-		}
-		for set, from := range known[outer] {
-			to := &known[i][set]
-			to.Bias, to.Certain = to.Bias+from.Bias, to.Certain && from.Certain
-			if to.Exact != nil && from.Exact != nil {
-				*to.Exact -= *from.Exact
-			} else {
-				to.Exact = nil
-			}
-		}
-		q.Name, q.Difference = incrementName, incrementDifference
-		increments = append(increments, bounded{q, -1, 1})
-	}
-	return densities, increments
-}
-
-func (shellDensity) reporter(spec *pb.JobSpec, detail *pb.GeometryPlan) func(tally.Totals) method.Findings {
-	s, shells, c := spec.GetShellDensity(), detail.GetShells(), shellComparison(detail)
-	densities, increments := shellQuantities(s, detail)
-	theorems := theoremsOf(s, detail)
-	return func(totals tally.Totals) method.Findings {
-		var estimates, ratios []estimate.Estimate
-		for i, q := range densities {
-			found := q.report(c, totals)
-			for set := 0; len(s.Quantile) > 0 && set < len(found); set++ {
-				found[set].Beside = []*pb.Coordinate{estimate.Number("radius", shells.Radii[i])}
-			}
-			estimates = append(estimates, found...)
-		}
-		for i, q := range increments {
-			found := q.report(c, totals)
-			for _, bySet := range theorems {
-				var own []estimate.Estimate
-				for set, t := range bySet {
-					density, covariance := c.Estimate(totals, densities[i].Quantity, set), totals.Covariance(set*len(increments)+i)
-					if ratio, ok := t.ratio(density, found[set], totals.Units(), covariance, shells.Kappa, shells.Radii[i]); ok {
-						own = append(own, ratio)
-					}
-				}
-				if len(own) == len(bySet) {
-					ratios = append(ratios, own...)
-				}
-			}
-			estimates = append(estimates, found...)
-		}
-		return method.Findings{Estimates: append(estimates, ratios...)}
 	}
 }

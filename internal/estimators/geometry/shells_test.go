@@ -60,3 +60,10 @@ func TestABallHoldsItsOwnSphere(t *testing.T) {
 		jobtest.Run(t, fmt.Sprintf(ball+"cross_section: {radius: 7.101, subspace_dim: %d}", subspace)).Expect(0, "density_mean")
 	}
 }
+
+// On a sphere a shifted ball is a halfspace, whose threshold is the small difference of two squared lengths.
+func TestShiftedBallInManyDimensions(t *testing.T) {
+	const dim, radius = 1e7, 3162.1
+	job := fmt.Sprintf("dim: 1e7\nset: {quadric: {q: 1, b: %v, c: %v}}\nshell_density: {radius: %v}", 1/math.Sqrt(dim), radius*radius+0.3, radius)
+	jobtest.Run(t, job).Expect(distuv.UnitNormal.CDF(0.3*math.Sqrt(dim)/radius), "density")
+}

@@ -139,6 +139,14 @@ func (b *bundle) pair(shift int) {
 
 func (b *bundle) ringOf(d *pb.Directions) kernel.Ring { return b.ring.Slice(b.RowsOf(d)) }
 
+// LengthBias bounds how far float32 lengths along lines can move a shape's Gaussian measure.
+func LengthBias(shape *pb.Shape, dim uint64) float64 {
+	if !slices.ContainsFunc(sets.Leaves(shape), readsLength) {
+		return 0
+	}
+	return 0x1p-24 * math.Sqrt(float64(dim))
+}
+
 // readsLength tells whether a leaf depends on all of a point's coordinates.
 func readsLength(leaf *pb.Shape) bool {
 	return leaf.GetNormBall() != nil || leaf.GetQuadratic().GetRadial() != 0
@@ -158,7 +166,8 @@ func (s Space) rowsRead(leaf *pb.Shape) (ranges [][2]int) {
 
 var zeros columns
 
-func filled(x float32) (row columns) {
+// Filled is a row of one number.
+func Filled(x float32) (row columns) {
 	for c := range row {
 		row[c] = x
 	}

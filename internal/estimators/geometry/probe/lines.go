@@ -20,6 +20,7 @@ type Lines struct {
 	shifts         int
 	sign           float32
 	tests          []test
+	radii          []float64
 	distances      []float32
 }
 
@@ -27,8 +28,9 @@ type Lines struct {
 func LineCount(shifts int) int { return Width * max(1, 2*shifts) }
 
 // NewLines allocates one thread's lines. Unless measured, their Lengths may be 1, so that distances are multiples of w.
-func NewLines(space Space, shifts int, measured bool) *Lines {
-	l := &Lines{bundle: newBundle(space, measured, false), shifts: shifts, Lengths: filled(1)}
+// If each row of distances that will be tested is one radius or its negative, it takes those radii.
+func NewLines(space Space, shifts int, measured bool, radii ...float64) *Lines {
+	l := &Lines{bundle: newBundle(space, measured, false), shifts: shifts, radii: radii, Lengths: Filled(1)}
 	for _, shape := range space.Shapes {
 		l.tests = append(l.tests, combined(shape, l.leafTest))
 	}
@@ -77,10 +79,12 @@ func (l *Lines) leafTest(leaf *pb.Shape) test {
 	switch ball := leaf.GetNormBall(); {
 	case ball.GetP() == 2:
 		l.measured = true
-		least, most := filled(-float32(ball.Radius)), filled(float32(ball.Radius))
+		least, most := Filled(-float32(ball.Radius)), Filled(float32(ball.Radius))
 		find = func(low, high *columns) { *low, *high = least, most }
 	case surroundsOrigin(leaf.GetFacets()):
 		find = l.gauge(leaf.GetFacets())
+	case leaf.GetQuadratic().GetRadial() != 0 && l.radii != nil:
+		return l.shellTest(leaf.GetQuadratic())
 	case leaf.GetQuadratic() != nil:
 		return l.quadricTest(leaf.GetQuadratic())
 	case sets.HasLines(leaf):
@@ -132,7 +136,7 @@ func isCone(f *pb.Facets) bool {
 }
 
 func (l *Lines) clipped(leaf *pb.Shape) interval {
-	place, factors, rescale := l.placeScaled(leaf), filled(1), func() {}
+	place, factors, rescale := l.placeScaled(leaf), Filled(1), func() {}
 	if ball := leaf.GetNormBall(); ball.GetP() > 4 {
 		// High powers overflow unless the point is near the boundary, so start from that of the enclosing cube.
 		cube := l.gauge(&pb.Facets{Normals: &pb.Directions{Count: ball.Dim}, Lower: []float64{-ball.Radius}, Upper: []float64{ball.Radius}})
@@ -157,7 +161,7 @@ func (l *Lines) clipped(leaf *pb.Shape) interval {
 // how far from the origin, and the secant of the angle between the line and the boundary's normal.
 func (l *Lines) Boundary(leaf *pb.Shape) func(distances, secants *columns) {
 	ball, find, place := leaf.GetNormBall(), l.clipped(leaf), l.placeScaled(leaf)
-	radius, factors, slopes := float32(ball.Radius), new(columns), filled(float32(math.Sqrt(float64(ball.Dim))))
+	radius, factors, slopes := float32(ball.Radius), new(columns), Filled(float32(math.Sqrt(float64(ball.Dim))))
 	return func(distances, secants *columns) {
 		find(factors, distances)
 		kernel.Mix(secants[:], distances[:], distances[:], 1/radius, 0)

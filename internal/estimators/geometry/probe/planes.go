@@ -21,11 +21,12 @@ type Planes struct {
 	// onArcs, if set, sees what single facets cut.
 	onArcs func(starts, lengths []uint32)
 
-	shifts  int
-	radius  float32
-	frame   kernel.Frame
-	arcs    kernel.ArcList
-	cutters []cutter
+	shifts int
+	// radii is 0 for Gaussian curves, and usable is 1 where Usable is set.
+	radii, usable columns
+	frame         kernel.Frame
+	arcs          kernel.ArcList
+	cutters       []cutter
 	// u and v are tiles, which are written only if a grid reads them.
 	u, v []float32
 }
@@ -51,7 +52,7 @@ func PlaneCount(shifts int) int { return Width * max(1, shifts) }
 // NewPlanes allocates one thread's circles of a radius, or its Gaussian curves if that is 0.
 // For circles the scene must be OnSphere.
 func NewPlanes(space Space, shifts int, radius float64) *Planes {
-	p := &Planes{bundle: newBundle(space, radius > 0, shifts == 0), Usable: math.MaxUint64, shifts: shifts, radius: float32(radius)}
+	p := &Planes{bundle: newBundle(space, radius > 0, shifts == 0), Usable: math.MaxUint64, shifts: shifts, radii: Filled(float32(radius))}
 	kernel.Spread(p.frame[:], []float32{1, 0, 1})
 	p.cutters = make([]cutter, len(space.Shapes))
 	for i, shape := range space.Shapes {
@@ -70,7 +71,7 @@ func (p *Planes) All() iter.Seq[int] {
 			first, last = kernel.Apart, kernel.Apart
 		}
 		for shift := first; shift <= last; shift++ {
-			if p.pair(shift); p.radius > 0 {
+			if p.pair(shift); p.radii[0] > 0 {
 				p.orthonormalise()
 			}
 			if p.u != nil {
@@ -86,17 +87,21 @@ func (p *Planes) All() iter.Seq[int] {
 
 func (p *Planes) orthonormalise() {
 	const leastSineSquared = 0.01
-	p.Usable = 0
-	for c, dot := range p.dots {
-		xx, zz := p.squares[c], p.squares[c+p.shift]
-		along := dot / xx
-		var a, b, across float32
-		if square := zz - float32(along*dot); square > leastSineSquared*zz {
-			p.Usable |= 1 << c
-			a, across = p.radius/sqrt(xx), p.radius/sqrt(square)
-			b = -along * across
-		}
-		p.frame[c], p.frame[Width+c], p.frame[2*Width+c] = a, b, across
+	a, b, across, xx, zz := p.frame[:Width], p.frame[Width:2*Width], p.frame[2*Width:], p.squares[:Width], p.squares[p.shift:]
+	kernel.Combine(kernel.OpDivide, b, p.dots[:], xx)
+	kernel.Combine(kernel.OpMultiply, across, b, p.dots[:])
+	kernel.Combine(kernel.OpSubtract, across, zz, across)
+	kernel.Mix(a, across, zz, 1, -leastSineSquared)
+	kernel.Combine(kernel.OpLess, p.usable[:], zeros[:], a)
+	p.Usable = kernel.Broken(p.usable[:], zeros[:1], zeros[:1], false)
+	for _, row := range [...][2][]float32{{a, xx}, {across, across}} {
+		kernel.Apply(kernel.OpSqrt, row[0], row[1])
+		kernel.Combine(kernel.OpDivide, row[0], p.radii[:], row[0])
+	}
+	kernel.Combine(kernel.OpMultiply, b, b, across)
+	kernel.Mix(b, b, b, -1, 0)
+	for row := range slices.Chunk(p.frame[:], Width) {
+		kernel.Choose(row, p.usable[:], row, zeros[:])
 	}
 }
 

@@ -46,22 +46,47 @@ func (b *bundle) newForm(q *pb.Quadratic) *form {
 	return f
 }
 
+// restrict writes the terms, but for the radial one, as a·s² + b·s at the points s·w of the current lines.
+func (l *Lines) restrict(f *form, a, b []float32) {
+	if l.sign > 0 {
+		f.pair()
+	}
+	kernel.Combine(kernel.OpAdd, a, f.own[:], f.own[l.shift:])
+	kernel.Mix(a, a, f.cross[:], 1, 2*l.sign)
+	kernel.Mix(b, f.linear[:], f.linear[l.shift:], 1, l.sign)
+}
+
+// shellTest takes the radial term in float64 at each of the fixed radii. In many dimensions it nearly cancels the bound.
+func (l *Lines) shellTest(q *pb.Quadratic) test {
+	f, lower, upper := l.newForm(q), []float32{-math.MaxFloat32}, make([]float32, len(l.radii))
+	for i, r := range l.radii {
+		upper[i] = float32(f.bound - float64(f.radial*float64(r*r)))
+	}
+	a, b, values := make([]float32, Width), make([]float32, Width), make([]float32, Width)
+	return func(masks []uint64) error {
+		l.restrict(f, a, b)
+		kernel.Combine(kernel.OpDivide, a, a, l.squaredLengths[:])
+		kernel.Combine(kernel.OpDivide, b, b, l.Lengths[:])
+		for row := range masks {
+			r := l.distances[row*Width]
+			kernel.Mix(values, a, b, r*r, r)
+			masks[row] = ^kernel.Broken(values, lower, upper[row/2:], false)
+		}
+		return nil
+	}
+}
+
 // quadricTest solves a·s² + b·s = c for the points s·w. The quadric lies between the roots, or beyond them if a < 0.
 func (l *Lines) quadricTest(q *pb.Quadratic) test {
 	const huge = 1e25
-	f, least, negative := l.newForm(q), filled(-math.MaxFloat32), filled(-math.SmallestNonzeroFloat32)
+	f, least, negative := l.newForm(q), Filled(-math.MaxFloat32), Filled(-math.SmallestNonzeroFloat32)
 	c := float32(min(max(f.bound, -huge), huge))
-	bounds, rows := filled(-c), new([6]columns)
+	bounds, rows := Filled(-c), new([6]columns)
 	a, b, far, near, low, high := rows[0][:], rows[1][:], rows[2][:], rows[3][:], &rows[4], &rows[5]
 	beyond := make([]uint64, 1)
 	return func(masks []uint64) error {
-		if l.sign > 0 {
-			f.pair()
-		}
-		kernel.Combine(kernel.OpAdd, a, f.own[:], f.own[l.shift:])
-		kernel.Mix(a, a, f.cross[:], 1, 2*l.sign)
+		l.restrict(f, a, b)
 		kernel.Mix(a, a, l.squaredLengths[:], 1, float32(f.radial))
-		kernel.Mix(b, f.linear[:], f.linear[l.shift:], 1, l.sign)
 		// This form of the roots does not cancel. Where there are none they are NaN, and nothing lies between them.
 		kernel.Combine(kernel.OpMultiply, far, b, b)
 		kernel.Mix(far, far, a, 1, 4*c)

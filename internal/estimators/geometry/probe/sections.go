@@ -96,7 +96,7 @@ func (s *Sections) drawPoints(stream *rng.Stream) {
 		}
 		return
 	}
-	radii, none := filled(radius), make([]float32, s.k)
+	radii, none := Filled(radius), make([]float32, s.k)
 	for tile := range slices.Chunk(s.points, s.k*Width) {
 		stream.Normals(tile)
 		stream.CentredChiSquares(s.squares[:], rest)
@@ -158,7 +158,7 @@ func (s *Sections) facetTest(f *pb.Facets) test {
 		lower[i], upper[i] = float32(low), float32(high)
 	}
 	var forms []float32
-	radius, largest, none, one := float32(s.design.Radius), new(columns), filled(0), filled(1)
+	radius, largest, none, one := float32(s.design.Radius), new(columns), Filled(0), Filled(1)
 	return func(masks []uint64) error {
 		forms = forms[:0]
 		for i := range lower {
