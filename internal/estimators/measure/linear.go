@@ -112,7 +112,8 @@ func (l *linear) planPaths(steps polytope.Staircase, work float64) *pb.MeasurePl
 		l.addPaths(steps.Paths(untilted), logFirst, logMeasure)
 	}
 	if len(steps) > 2 && work <= guidedWork && (work <= cheapWork || !l.good(work*2e-9)) {
-		l.addPaths(steps.Paths(steps.Guided()), math.Inf(1), logMeasure)
+		// A short run seldom meets its heaviest weights, so it has to win clearly.
+		l.addPaths(steps.Paths(steps.Guided()), math.Inf(1), logMeasure).handicap = 2
 	}
 	detail := choose(l.candidates...)
 	if detail.GetPaths() != nil || detail.GetPlanes() != nil && !l.outside {

@@ -25,6 +25,8 @@ type candidate struct {
 	sampler sampler
 	seen    moments
 	seconds float64
+	// handicap multiplies the cost of a design whose pilot flatters it.
+	handicap float64
 }
 
 // newCandidate takes the design and its bounds. The weights should be within e^±250 of e^logTypical.
@@ -95,7 +97,7 @@ func (c *candidate) relativeError() float64 {
 // cost is the squared relative error times the time.
 func (c *candidate) cost() float64 {
 	if e := c.relativeError(); e < hopeless {
-		return e * e * c.seconds
+		return e * e * c.seconds * max(1, c.handicap)
 	}
 	return math.Inf(1)
 }
