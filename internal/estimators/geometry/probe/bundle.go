@@ -167,7 +167,7 @@ func (s Space) rowsRead(leaf *pb.Shape) (ranges [][2]int) {
 var zeros columns
 
 // Filled is a row of one number.
-func Filled(x float32) (row columns) {
+func Filled(x float32) (row kernel.Columns) {
 	for c := range row {
 		row[c] = x
 	}
