@@ -112,8 +112,10 @@ func (l *linear) planPaths(steps polytope.Staircase, work float64) *pb.MeasurePl
 		l.addPaths(steps.Paths(untilted), logFirst, logMeasure)
 	}
 	if len(steps) > 2 && work <= guidedWork && (work <= cheapWork || !l.good(work*2e-9)) {
-		// A short run seldom meets its heaviest weights, so it has to win clearly.
-		l.addPaths(steps.Paths(steps.Guided()), math.Inf(1), logMeasure).handicap = 2
+		guided, sharp := steps.Guided()
+		if c := l.addPaths(steps.Paths(guided), math.Inf(1), logMeasure); sharp {
+			c.handicap = 2
+		}
 	}
 	detail := choose(l.candidates...)
 	if detail.GetPaths() != nil || detail.GetPlanes() != nil && !l.outside {

@@ -2,6 +2,7 @@ package polytope
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -28,13 +29,41 @@ func (m symmetric) addOuter(scale float64, v []float64) {
 	}
 }
 
-// keptPrecision is the share of the fitted precisions that the proposal uses. On its open side the target falls far more
-// slowly than its fit. With half of them, a joint tail still has a part in a thousand where the proposal seldom goes.
-const keptPrecision = 0.25
+// widen drops much of the fitted precision, and keeps the mean. On its open side the target falls far more slowly than its
+// fit, and where the proposal seldom goes the weights are heavy. Half of a gentle fit is safe, and a quarter of a sharp one.
+func widen(sites []site, constraints []Constraint, mean []float64) (sharp bool) {
+	const gentle = 7
+	kept := 0.5
+	if sharp = largestPrecision(sites, constraints, len(mean)) > gentle; sharp {
+		kept = 0.25
+	}
+	for j, c := range constraints {
+		dropped := (1 - kept) * sites[j].precision
+		sites[j] = site{sites[j].precision - dropped, sites[j].slope - dropped*floats.Dot(mean[:len(c.Row)], c.Row)}
+	}
+	return sharp
+}
+
+// largestPrecision is the most that the sites add in any direction, by power iteration.
+func largestPrecision(sites []site, constraints []Constraint, rank int) (largest float64) {
+	const steps = 12
+	v := slices.Repeat([]float64{1 / math.Sqrt(float64(rank))}, rank)
+	for range steps {
+		next := make([]float64, rank)
+		for j, c := range constraints {
+			floats.AddScaled(next[:len(c.Row)], sites[j].precision*floats.Dot(v[:len(c.Row)], c.Row), c.Row)
+		}
+		if largest = floats.Norm(next, 2); largest == 0 {
+			break
+		}
+		floats.ScaleTo(v, 1/largest, next)
+	}
+	return largest
+}
 
 // fitSites runs expectation propagation: each site in turn is set so that the Gaussian of all the sites has the mean and
 // variance along its row that it would have with the true constraint in the site's place.
-func fitSites(constraints []Constraint, rank int) []site {
+func fitSites(constraints []Constraint, rank int) (sites []site, mean []float64) {
 	const maxSweeps, settled, maxPrecision = 12, 0.02, 1e8
 	sites, mean, covariance := make([]site, len(constraints)), make([]float64, rank), identity(rank)
 	along := make([]float64, rank)
@@ -65,20 +94,17 @@ func fitSites(constraints []Constraint, rank int) []site {
 			break
 		}
 	}
-	// Widen the fit, and keep its mean.
-	for j, c := range constraints {
-		dropped := (1 - keptPrecision) * sites[j].precision
-		sites[j] = site{sites[j].precision - dropped, sites[j].slope - dropped*floats.Dot(mean[:len(c.Row)], c.Row)}
-	}
-	return sites
+	return sites, mean
 }
 
 // Guided returns a proposal that looks ahead to every later constraint, pivot or not. It draws each coordinate from
-// its law given the earlier ones and the sites of the later steps. Its weights have no known bound.
-func (s Staircase) Guided() Proposal {
-	rank := len(s)
-	sites := fitSites(s.Constraints(), rank)
-	p := Proposal{offsets: make([]float64, rank), guides: make([][]float64, rank)}
+// its law given the earlier ones and the sites of the later steps. Its weights have no known bound, and
+// those of a sharp fit can be heavier than a short run shows.
+func (s Staircase) Guided() (p Proposal, sharp bool) {
+	rank, constraints := len(s), s.Constraints()
+	sites, mean := fitSites(constraints, rank)
+	sharp = widen(sites, constraints, mean)
+	p = Proposal{offsets: make([]float64, rank), guides: make([][]float64, rank)}
 	precision, slopes := identity(rank), make([]float64, rank)
 	for k := rank - 1; k >= 0; k-- {
 		own := precision[k][k]
@@ -97,5 +123,5 @@ func (s Staircase) Guided() Proposal {
 	for k, guide := range p.guides {
 		p.offsets[k] += floats.Dot(guide[:k], p.offsets[:k])
 	}
-	return p
+	return p, sharp
 }
