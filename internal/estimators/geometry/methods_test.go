@@ -173,3 +173,9 @@ func TestInstancesKeepTheInnerNoise(t *testing.T) {
 		t.Errorf("the truth is %v, and the estimate %v", truth, e)
 	}
 }
+
+func TestQuadricWithABoundOutOfReach(t *testing.T) {
+	const set = "dim: 3\nset: {quadric: {q: [[1e-300, 2e-300, 0]], c: 1e10}}\n"
+	jobtest.Run(t, set+"shell_density: {radius: 2}").Expect(1, "density")
+	jobtest.Run(t, set+"cross_section: {}").Expect(1, "density_mean")
+}

@@ -4,13 +4,11 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/mehler-mc/mehler/internal/kernel"
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-// form has a quadric's terms for the current pairs, without the radial one. It is scaled to suit float32.
+// form has a quadric's terms for the current pairs, without the radial one.
 type form struct {
 	// The squares give own for x with itself, and cross for x with z. The slopes give linear.
 	own, linear   doubled
@@ -21,14 +19,11 @@ type form struct {
 }
 
 func (b *bundle) newForm(q *pb.Quadratic) *form {
-	largest := max(math.Abs(q.Radial), floats.Norm(q.Squares, math.Inf(1)), floats.Norm(q.Slopes, math.Inf(1)))
-	_, exponent := math.Frexp(largest)
-	scaled := func(values []float64) []float32 {
-		return kernel.Narrow(floats.ScaleTo(make([]float64, len(values)), math.Ldexp(1, -exponent), values))
-	}
-	ring, rows, squares, slopes := b.ringOf(q.Directions), b.Vectors.Projections(q.Directions), scaled(q.Squares), scaled(q.Slopes)
+	const unreached = 1e25 // a scene scales the largest coefficient to about 1
+	ring, rows, squares, slopes := b.ringOf(q.Directions), b.Vectors.Projections(q.Directions), kernel.Narrow(q.Squares), kernel.Narrow(q.Slopes)
 	first, end := b.RowsOf(q.Directions)
-	f := &form{radial: math.Ldexp(q.Radial, -exponent), bound: math.Ldexp(q.Bound+float64(q.Radial*float64(b.Dim)), -exponent)}
+	bound := q.Bound + float64(q.Radial*float64(b.Dim))
+	f := &form{radial: q.Radial, bound: min(max(bound, -unreached), unreached)}
 	b.measured = b.measured || q.Radial != 0
 	b.afterDraw = append(b.afterDraw, func(filled kernel.Ring) {
 		clear(f.own[:Width])
@@ -78,9 +73,8 @@ func (l *Lines) shellTest(q *pb.Quadratic) test {
 
 // quadricTest solves a·s² + b·s = c for the points s·w. The quadric lies between the roots, or beyond them if a < 0.
 func (l *Lines) quadricTest(q *pb.Quadratic) test {
-	const huge = 1e25
 	f, least, negative := l.newForm(q), Filled(-math.MaxFloat32), Filled(-math.SmallestNonzeroFloat32)
-	c := float32(min(max(f.bound, -huge), huge))
+	c := float32(f.bound)
 	bounds, rows := Filled(-c), new([6]columns)
 	a, b, far, near, low, high := rows[0][:], rows[1][:], rows[2][:], rows[3][:], &rows[4], &rows[5]
 	beyond := make([]uint64, 1)
