@@ -13,9 +13,6 @@ import (
 	pb "github.com/mehler-mc/mehler/proto/mehler/v1"
 )
 
-// maxStrataDim is where the rounding of the tabulated maps, summed over the coordinates, starts to swamp the weights.
-const maxStrataDim = 1 << 18
-
 // outsideBall is the set where the powers (|z[i]|/radius)^p add up to more than 1.
 type outsideBall struct{ dim, p, radius float64 }
 
