@@ -31,9 +31,9 @@
 //
 // Planning simplifies: parallel facets merge, an intersection of facet sets becomes one or two, a union is the
 // complement of an intersection, and an expr that states a known set becomes that set. Take off a complement with
-// Uncomplemented, and then ask:
+// Uncomplemented, and then see what serves the shape:
 //
-//   - Polyhedron: the shape is an intersection of Facets. A Cutter finds the arcs that they cut from random planes.
+//   - A Cutter finds the arcs that Facets cut from random planes.
 //   - HasLines: a polyhedron or a ball, which each line through the origin meets in an interval that Tile.Lines finds.
 //   - A lone NormBall can be sampled by partial sums of its norm, with a Chunker, and any Separable sets with a Summer.
 //   - A Painter labels grids on random planes by arcs, for a whole scene of facets and centred quadrics.

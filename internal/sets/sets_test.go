@@ -45,7 +45,7 @@ func TestPlanningFindsStructure(t *testing.T) {
 	} {
 		_, scene := mustPlan(t, "dim: 3\nset: "+text)
 		shape, _ := sets.Uncomplemented(scene.Shapes[0])
-		if all := sets.Polyhedron(shape); len(all) != 1 || all[0].Normals.Count != facets {
+		if f := shape.GetFacets(); f.GetParity() || f.GetNormals().GetCount() != facets {
 			t.Errorf("%s is planned as %v", text, shape)
 		}
 	}

@@ -56,22 +56,6 @@ func Uncomplemented(shape *pb.Shape) (*pb.Shape, bool) {
 	return shape, false
 }
 
-// Polyhedron returns the facets if the shape is the intersection of their halfspaces, and otherwise nil.
-func Polyhedron(shape *pb.Shape) []*pb.Facets {
-	parts := []*pb.Shape{shape}
-	if shape.GetIntersection() != nil {
-		parts = Parts(shape)
-	}
-	var all []*pb.Facets
-	for _, part := range parts {
-		if part.GetFacets() == nil || part.GetFacets().Parity {
-			return nil
-		}
-		all = append(all, part.GetFacets())
-	}
-	return all
-}
-
 // Symmetric tells whether z and −z plainly always have the same label.
 func Symmetric(shape *pb.Shape) bool {
 	switch kind := shape.Kind.(type) {
