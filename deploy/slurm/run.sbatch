@@ -87,7 +87,8 @@ start_workers() {
 # Stopping srun would kill the workers before they had handed back their blocks.
 stop_workers() {
 	running "$workers" || return 0
-	scancel --signal=INT "$SLURM_JOB_ID" || true
+	# For a job that Slurm is requeuing, scancel keeps trying for longer than the time left to save.
+	scancel --signal=INT "$SLURM_JOB_ID" &
 	for _ in {1..70}; do
 		running "$workers" || return 0
 		sleep 0.1 || true
