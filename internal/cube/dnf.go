@@ -1,6 +1,7 @@
 package cube
 
 import (
+	"math/bits"
 	"slices"
 	"sync"
 
@@ -59,7 +60,7 @@ func newDNF(terms [][]int) *Function {
 	size := d.terms.Literals() + len(kept)
 	f.Cost = Cost{
 		ValueSeconds: 0.6e-9 * float64(size), PivotSeconds: 2e-9*float64(size) + 8e-9*float64(d.variables),
-		Rows: 2*len(kept) + 6*stripe, SharedRows: 2*size + d.variables,
+		Rows: 2*len(kept) + 7*stripe, SharedRows: 2*size + d.variables,
 	}
 	f.NewEvaluator = func() Evaluator { return d.newEvaluator() }
 	f.Split, f.rare = d.split(f.Cost.ValueSeconds), d.rare
@@ -92,6 +93,7 @@ type dnfEvaluator struct {
 	*dnf
 	rows, nearMisses []Row
 	none, one        [3 * stripe]Row
+	several          [stripe]Row
 }
 
 func (d *dnf) newEvaluator() *dnfEvaluator {
@@ -118,23 +120,11 @@ func (e *dnfEvaluator) Pivots(pivots []Row, values *Row, x []Row) {
 	}
 	for s := range stripes {
 		stripes[s].Each(e.none[:], e.one[:], e.rows)
-		x, pivots := x[s*stripe:], pivots[s*stripe:][:stripes[s].Len()/3]
-		for j := range pivots {
-			x, pivot, lists, unique := &x[j], &pivots[j], (*[3]Row)(e.none[3*j:]), &e.one[3*j+2]
-			var several Row // the points where the variable is in more than one term that holds
-			word := func(w int) {
-				completesNone := lists[0][w] ^ x[w]&(lists[0][w]^lists[1][w])
-				breaks := completesNone &^ lists[2][w]
-				pivot[w], several[w] = none[w]&^completesNone|breaks&one[w], breaks&^unique[w]
-			}
-			word(0)
-			word(1)
-			word(2)
-			word(3)
-			if several[0]|several[1]|several[2]|several[3] != 0 {
-				for w, points := range several {
-					pivot[w] |= e.withoutOthers(points, w, stripes[s].Term(3*j+2))
-				}
+		pivots := pivots[s*stripe:][:stripes[s].Len()/3]
+		for left := kernel.PivotRows(pivots, e.several[:], x[s*stripe:], e.none[:], e.one[:], &none, &one); left != 0; left &= left - 1 {
+			j := bits.TrailingZeros64(left)
+			for w, points := range &e.several[j] {
+				pivots[j][w] |= e.withoutOthers(points, w, stripes[s].Term(3*j+2))
 			}
 		}
 	}

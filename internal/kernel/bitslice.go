@@ -32,6 +32,7 @@ type bitsliceKernels struct {
 	signedSums func(sums *[RowBits]float32, rows []Row, weights []float32)
 	anyTerm    func(dst *Row, rows []Row, literals []Literal, ends []uint32)
 	eachTerm   func(all, allButOne, rows []Row, literals []Literal, ends []uint32)
+	pivotRows  func(pivots, several, x, all, allButOne []Row, none, one *Row) (unsettled uint64)
 	addRows    func(planes, rows []Row, literals []Literal)
 	topDigits  func(dst, table, offset []Row, starts [][Addends]uint32)
 	runGates   func(rows []Row, gates []gate)
@@ -48,6 +49,7 @@ var portableBitslice = bitsliceKernels{
 	signedSums: signedSumsGo,
 	anyTerm:    anyTermGo,
 	eachTerm:   eachTermGo,
+	pivotRows:  pivotRowsGo,
 	addRows:    addRowsGo,
 	topDigits:  topDigitsGo,
 	runGates:   runGatesGo,

@@ -11,6 +11,7 @@ func init() {
 			signedSums: signedSumsAVX2,
 			anyTerm:    anyTermAVX2,
 			eachTerm:   eachTermAVX2,
+			pivotRows:  pivotRowsAVX2,
 			addRows:    addRowsAVX2,
 			topDigits:  topDigitsAVX2,
 			runGates:   runGatesAVX2,

@@ -23,6 +23,9 @@ func anyTermAVX2(dst *Row, rows []Row, literals []Literal, ends []uint32)
 func eachTermAVX2(all []Row, allButOne []Row, rows []Row, literals []Literal, ends []uint32)
 
 //go:noescape
+func pivotRowsAVX2(pivots []Row, several []Row, x []Row, all []Row, allButOne []Row, none *Row, one *Row) (unsettled uint64)
+
+//go:noescape
 func addRowsAVX2(planes []Row, rows []Row, literals []Literal)
 
 //go:noescape

@@ -1315,6 +1315,57 @@ term_test:
 	VZEROUPPER
 	RET
 
+// func pivotRowsAVX2(pivots []Row, several []Row, x []Row, all []Row, allButOne []Row, none *Row, one *Row) (unsettled uint64)
+// Requires: AVX, AVX2, CMOV
+TEXT ·pivotRowsAVX2(SB), NOSPLIT, $0-144
+	MOVQ    pivots_base+0(FP), AX
+	MOVQ    several_base+24(FP), CX
+	MOVQ    x_base+48(FP), DX
+	MOVQ    all_base+72(FP), BX
+	MOVQ    allButOne_base+96(FP), SI
+	MOVQ    none+120(FP), DI
+	VMOVUPS (DI), Y0
+	MOVQ    one+128(FP), DI
+	VMOVUPS (DI), Y1
+	XORL    DI, DI
+	MOVQ    $0x00000001, R8
+	MOVQ    pivots_len+8(FP), R9
+	SHLQ    $0x05, R9
+	ADDQ    AX, R9
+	JMP     variable_test
+
+variable:
+	VMOVUPS (DX), Y2
+	VPANDN  (BX), Y2, Y3
+	VPAND   32(BX), Y2, Y2
+	VPOR    Y2, Y3, Y3
+	VMOVUPS 64(BX), Y2
+	VMOVUPS 64(SI), Y4
+	VPANDN  Y3, Y2, Y2
+	VPANDN  Y2, Y4, Y4
+	VPANDN  Y0, Y3, Y3
+	VPAND   Y1, Y2, Y2
+	VPOR    Y2, Y3, Y3
+	VMOVDQU Y3, (AX)
+	VMOVDQU Y4, (CX)
+	MOVQ    DI, R10
+	ORQ     R8, R10
+	VPTEST  Y4, Y4
+	CMOVQNE R10, DI
+	ADDQ    R8, R8
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	ADDQ    $0x60, BX
+	ADDQ    $0x60, SI
+	ADDQ    $0x00000020, AX
+
+variable_test:
+	CMPQ AX, R9
+	JLT  variable
+	MOVQ DI, unsettled+136(FP)
+	VZEROUPPER
+	RET
+
 // func addRowsAVX2(planes []Row, rows []Row, literals []Literal)
 // Requires: AVX, AVX2
 TEXT ·addRowsAVX2(SB), NOSPLIT, $0-72

@@ -95,6 +95,16 @@ var bitsliceTrials = map[string]func(k bitsliceKernels, tr *trial){
 		tr.keepRows(all)
 		tr.keepRows(allButOne)
 	},
+	"pivotRows": func(k bitsliceKernels, tr *trial) {
+		n := tr.IntN(65)
+		pivots, several, allButOne, masks := tr.rows(n), tr.rows(n), tr.rows(3*n), tr.rows(2)
+		for range n { // so that some variables are settled
+			allButOne[3*tr.IntN(n)+2] = FullRow
+		}
+		unsettled := k.pivotRows(pivots, several, tr.rows(n), tr.rows(3*n), allButOne, &masks[0], &masks[1])
+		tr.keepRows(append([]Row{{unsettled}}, pivots...))
+		tr.keepRows(several)
+	},
 	"addRows": func(k bitsliceKernels, tr *trial) {
 		planes := tr.rows(1 + tr.IntN(7))
 		k.addRows(planes, tr.rows(trialRows), tr.literals(tr.IntN(1<<len(planes))))

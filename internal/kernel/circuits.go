@@ -97,6 +97,30 @@ func eachTermGo(all, allButOne, rows []Row, literals []Literal, ends []uint32) {
 	}
 }
 
+// PivotRows marks where each of up to 64 variables is pivotal for a DNF, given the points where none and one of its terms hold.
+// For each variable, all and allButOne have what Each gives for three terms: that no near miss has it plain, that none has
+// it negated, and that no term with it holds. A flip may also break several terms at once. Those points are left in several,
+// and unsettled has a bit for each variable that has any.
+func PivotRows(pivots, several, x, all, allButOne []Row, none, one *Row) (unsettled uint64) {
+	n := len(pivots)
+	require(n <= 64, "too many variables")
+	return activeBitslice.pivotRows(pivots, several[:n], x[:n], all[:3*n], allButOne[:3*n], none, one)
+}
+
+func pivotRowsGo(pivots, several, x, all, allButOne []Row, none, one *Row) (unsettled uint64) {
+	for j := range pivots {
+		for w := range none {
+			completesNone := all[3*j][w]&^x[j][w] | all[3*j+1][w]&x[j][w]
+			breaks := completesNone &^ all[3*j+2][w]
+			pivots[j][w], several[j][w] = none[w]&^completesNone|breaks&one[w], breaks&^allButOne[3*j+2][w]
+		}
+		if several[j] != (Row{}) {
+			unsettled |= 1 << j
+		}
+	}
+	return unsettled
+}
+
 // AddTerm adds to each point's counter the number of a term's literals that hold there.
 // The planes are the counters' binary digits, the lowest first. They must have room for the sum.
 func (t *Terms) AddTerm(planes, rows []Row, term int) {

@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	families["bitslice"] = []func(){biasedRows, xorRows, countRows, signedSums, anyTerm, eachTerm, addRows, topDigits, runGates, transposeRows, readNumbers, countPositive}
+	families["bitslice"] = []func(){biasedRows, xorRows, countRows, signedSums, anyTerm, eachTerm, pivotRows, addRows, topDigits, runGates, transposeRows, readNumbers, countPositive}
 }
 
 func fullRow() reg.VecVirtual { return load(integer(math.MaxUint32)) }

@@ -67,6 +67,40 @@ func eachTerm() {
 	finish()
 }
 
+func pivotRows() {
+	function("pivotRows", "func(pivots, several, x, all, allButOne []Row, none, one *Row) (unsettled uint64)")
+	pivots, several, x, all, allButOne := base("pivots"), base("several"), base("x"), base("all"), base("allButOne")
+	none, one := load(Mem{Base: scalar(Param("none"))}), load(Mem{Base: scalar(Param("one"))})
+	unsettled, bit := counter(), GP64()
+	MOVQ(U32(1), bit)
+	loop("variable", pivots, endOf("pivots", pivots, 5), vectorBytes, func() {
+		values, completesNone := load(Mem{Base: x}), YMM()
+		VPANDN(Mem{Base: all}, values, completesNone)
+		VPAND(Mem{Base: all, Disp: vectorBytes}, values, values)
+		VPOR(values, completesNone, completesNone)
+		breaks, shared, pivot := load(Mem{Base: all, Disp: 2 * vectorBytes}), load(Mem{Base: allButOne, Disp: 2 * vectorBytes}), YMM()
+		VPANDN(completesNone, breaks, breaks)
+		VPANDN(breaks, shared, shared)
+		VPANDN(none, completesNone, pivot)
+		VPAND(one, breaks, breaks)
+		VPOR(breaks, pivot, pivot)
+		VMOVDQU(pivot, Mem{Base: pivots})
+		VMOVDQU(shared, Mem{Base: several})
+		marked := GP64()
+		MOVQ(unsettled, marked)
+		ORQ(bit, marked)
+		VPTEST(shared, shared)
+		CMOVQNE(marked, unsettled)
+		ADDQ(bit, bit)
+		ADDQ(U8(vectorBytes), several)
+		ADDQ(U8(vectorBytes), x)
+		ADDQ(U8(3*vectorBytes), all)
+		ADDQ(U8(3*vectorBytes), allButOne)
+	})
+	Store(unsettled, Return("unsettled"))
+	finish()
+}
+
 // addRows takes 16 literals at a time through a tree of carry-save adders, so that only one carry in 16 has to ripple.
 // Ever smaller trees take the rest.
 func addRows() {
