@@ -17,6 +17,7 @@ type PathRow [Paths]float64
 // pathKernels is one implementation of the family that draws truncated normals and weighs them.
 type pathKernels struct {
 	fold      func(dst *PathRow, shifts *[Paths]uint64, point, set uint64)
+	widen     func(dst *PathRow, x *[Paths]float32)
 	combine   func(dst *PathRow, coefficients []float64, rows []PathRow)
 	quadratic func(sums, x *PathRow, a, b float64)
 	clip      func(from, to, centre *PathRow, lower, upper float64)
@@ -30,6 +31,7 @@ type pathKernels struct {
 
 var portablePaths = pathKernels{
 	fold:      pathFoldGo,
+	widen:     pathWidenGo,
 	combine:   pathCombineGo,
 	quadratic: pathQuadraticGo,
 	clip:      pathClipGo,
@@ -56,6 +58,15 @@ func (r *PathRow) Fold(shifts *[Paths]uint64, point uint64, rising bool) {
 func pathFoldGo(dst *PathRow, shifts *[Paths]uint64, point, set uint64) {
 	for i, shift := range shifts {
 		dst[i] = 2 * math.Abs(math.Float64frombits((point+shift)>>12|set)-1.5)
+	}
+}
+
+// Widen sets r to the first values of x.
+func (r *PathRow) Widen(x []float32) { activePaths.widen(r, (*[Paths]float32)(x)) }
+
+func pathWidenGo(dst *PathRow, x *[Paths]float32) {
+	for i := range x {
+		dst[i] = float64(x[i])
 	}
 }
 

@@ -6,6 +6,7 @@ func init() {
 	if useAVX2 {
 		activePaths = pathKernels{
 			fold:      pathFoldAVX2,
+			widen:     pathWidenAVX2,
 			combine:   pathCombineAVX2,
 			quadratic: pathQuadraticAVX2,
 			clip:      pathClipAVX2,

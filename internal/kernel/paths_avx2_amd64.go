@@ -8,6 +8,9 @@ package kernel
 func pathFoldAVX2(dst *PathRow, shifts *[32]uint64, point uint64, set uint64)
 
 //go:noescape
+func pathWidenAVX2(dst *PathRow, x *[32]float32)
+
+//go:noescape
 func pathCombineAVX2(dst *PathRow, coefficients []float64, rows []PathRow)
 
 //go:noescape

@@ -90,6 +90,30 @@ DATA all7fffffffffffffff<>+16(SB)/8, $0x7fffffffffffffff
 DATA all7fffffffffffffff<>+24(SB)/8, $0x7fffffffffffffff
 GLOBL all7fffffffffffffff<>(SB), RODATA|NOPTR, $32
 
+// func pathWidenAVX2(dst *PathRow, x *[32]float32)
+// Requires: AVX
+TEXT ·pathWidenAVX2(SB), NOSPLIT, $0-16
+	MOVQ      dst+0(FP), AX
+	MOVQ      x+8(FP), CX
+	VCVTPS2PD (CX), Y0
+	VMOVUPD   Y0, (AX)
+	VCVTPS2PD 16(CX), Y0
+	VMOVUPD   Y0, 32(AX)
+	VCVTPS2PD 32(CX), Y0
+	VMOVUPD   Y0, 64(AX)
+	VCVTPS2PD 48(CX), Y0
+	VMOVUPD   Y0, 96(AX)
+	VCVTPS2PD 64(CX), Y0
+	VMOVUPD   Y0, 128(AX)
+	VCVTPS2PD 80(CX), Y0
+	VMOVUPD   Y0, 160(AX)
+	VCVTPS2PD 96(CX), Y0
+	VMOVUPD   Y0, 192(AX)
+	VCVTPS2PD 112(CX), Y0
+	VMOVUPD   Y0, 224(AX)
+	VZEROUPPER
+	RET
+
 // func pathCombineAVX2(dst *PathRow, coefficients []float64, rows []PathRow)
 // Requires: AVX, AVX2, FMA3
 TEXT ·pathCombineAVX2(SB), NOSPLIT, $0-56

@@ -59,6 +59,7 @@ var pathTrials = map[string]func(pathKernels, *trial){
 		n := 1 + tr.IntN(6)
 		k.breaches(a, b, tr.pathRows(n), tr.pathValues(n), tr.pathValues(n), tr.pathValues(n))
 	}),
+	"widen": onPathRows(func(k pathKernels, tr *trial, a, _ *PathRow) { k.widen(a, (*[Paths]float32)(tr.floats(Paths))) }),
 	"tails": onPathRows(func(k pathKernels, _ *trial, a, b *PathRow) { k.tails(a, b) }),
 	"split": onPathRows(func(k pathKernels, tr *trial, u, _ *PathRow) {
 		c := &guarded[Cut](tr, 1)[0]

@@ -114,9 +114,7 @@ func (m *mixer) draw(stream *rng.Stream) (sum float64) {
 func (m *mixer) project(stream *rng.Stream) {
 	stream.Normals(m.normals)
 	for k := range m.z {
-		for i, x := range (*[kernel.Paths]float32)(m.normals[k*kernel.Paths:]) {
-			m.z[k][i] = float64(x)
-		}
+		m.z[k].Widen(m.normals[k*kernel.Paths:])
 	}
 	for j, b := range m.design.Bounds {
 		m.projections[j].Combine(b.Row, m.z[b.First:])

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -10,7 +12,7 @@ import (
 
 func init() {
 	families["paths"] = []func(){
-		pathFold, pathCombine, pathQuadratic, pathClip, pathBreaches, pathTails, pathSplit, pathAddLogs, pathQuantiles, pathExps,
+		pathFold, pathWiden, pathCombine, pathQuadratic, pathClip, pathBreaches, pathTails, pathSplit, pathAddLogs, pathQuantiles, pathExps,
 	}
 }
 
@@ -97,6 +99,17 @@ func pathClip() {
 	}
 	side(pathRow("from"), pathArgument("lower"), VMAXPD)
 	side(pathRow("to"), pathArgument("upper"), VMINPD)
+	finish()
+}
+
+func pathWiden() {
+	function("pathWiden", fmt.Sprintf("func(dst *PathRow, x *[%d]float32)", numbers.Paths))
+	dst, x := pathRow("dst"), pathRow("x")
+	for i := range pathVectors {
+		wide := YMM()
+		VCVTPS2PD(x.Offset(i*vectorBytes/2), wide)
+		VMOVUPD(wide, dst.Offset(i*vectorBytes))
+	}
 	finish()
 }
 
