@@ -113,8 +113,8 @@ func (j batch) until(state string) {
 	})
 }
 
-// release spares a requeued job the delay that Slurm gives it.
-func (j batch) release() { j.Run("scontrol", "update", "JobId="+j.id, "StartTime=now") }
+// release shortens the delay that Slurm gives a requeued job. With none, the node may take its new credential for the revoked one.
+func (j batch) release() { j.Run("scontrol", "update", "JobId="+j.id, "StartTime=now+3") }
 
 var announcement = regexp.MustCompile(`its coordinator is at (\S+)`)
 
