@@ -20,7 +20,7 @@ const savedWithin = 1e-5
 
 func checkCovariance(m *pb.Matrix, dim int) error {
 	n := int(min(m.Columns, math.MaxInt32))
-	switch i := slices.IndexFunc(m.Values, notFinite); {
+	switch i := numeric.FirstNonFinite(m.Values); {
 	case n == 0 || len(m.Values) == 0:
 		return refusal.New("is empty")
 	case len(m.Values) != n*n:

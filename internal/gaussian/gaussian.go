@@ -33,7 +33,7 @@ func Check(g *pb.Gaussian, dim int) (int, error) {
 }
 
 func checkVector(field string, values []float64, dim int) (int, error) {
-	switch i := slices.IndexFunc(values, notFinite); {
+	switch i := numeric.FirstNonFinite(values); {
 	case i >= 0:
 		return 0, refusal.Field(field, "entry %d is %v; it must be finite", i+1, values[i])
 	case len(values) <= 1:
@@ -43,5 +43,3 @@ func checkVector(field string, values []float64, dim int) (int, error) {
 	}
 	return len(values), nil
 }
-
-func notFinite(x float64) bool { return !numeric.Finite(x) }

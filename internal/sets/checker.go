@@ -166,14 +166,14 @@ func (c *checker) matrix(field string, m *pb.Matrix) (rows, columns int) {
 		return 0, 0
 	}
 	c.require(len(values)%columns == 0, field, "%d numbers do not fill rows of %d", len(values), columns)
-	if i := slices.IndexFunc(values, infinite); i >= 0 {
+	if i := numeric.FirstNonFinite(values); i >= 0 {
 		c.require(false, field, "row %d, column %d is %v; it must be finite", i/columns+1, i%columns+1, values[i])
 	}
 	return len(values) / columns, columns
 }
 
 func (c *checker) numbers(field string, values ...float64) {
-	if i := slices.IndexFunc(values, infinite); i >= 0 {
+	if i := numeric.FirstNonFinite(values); i >= 0 {
 		c.require(false, field, "entry %d is %v; it must be finite", i+1, values[i])
 	}
 }
@@ -223,8 +223,6 @@ func (c *checker) sizeOrMeasure(field string, size, measure *float64) {
 	c.require(size != nil, field, "missing; give %s or measure", field)
 	c.size(field, size)
 }
-
-func infinite(x float64) bool { return !numeric.Finite(x) }
 
 func nonzero(x float64) bool { return x != 0 }
 

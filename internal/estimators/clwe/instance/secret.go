@@ -68,7 +68,7 @@ func Dot(a, b []float32) float64 {
 
 // CheckDirection refuses a vector that points nowhere.
 func CheckDirection(vector []float64) error {
-	if at := slices.IndexFunc(vector, func(x float64) bool { return !numeric.Finite(x) }); at >= 0 {
+	if at := numeric.FirstNonFinite(vector); at >= 0 {
 		return refusal.New("entry %d is %v", at+1, vector[at])
 	}
 	if !slices.ContainsFunc(vector, func(x float64) bool { return x != 0 }) {
