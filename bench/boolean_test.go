@@ -43,8 +43,7 @@ func twiceAsFast(t *testing.T, b *testbed.Bed, job, estimate, peer string) {
 	if estimate == "" {
 		theirs.Variance = 1
 	} else {
-		worst := largestError(b, result, estimate)
-		ours = worst * worst * seconds
+		ours = outcome{Result: result, seconds: seconds}.cost(b, estimate)
 	}
 	atLeast(t, fmt.Sprintf("times faster, in %.2f s", seconds), theirs.cost()/ours, 2)
 }

@@ -70,17 +70,10 @@ func TestGrowth(t *testing.T) {
 
 // TestPeersLargeJobs counts Mehler's reading, storing and printing, and none of the baseline's.
 func TestPeersLargeJobs(t *testing.T) {
-	for _, j := range []struct {
-		name string
-		job  func(b *testbed.Bed, size int) string
-		size int
-	}{
-		{"npy", polytopeIn("a.npy"), 100_000},
-		{"csv", polytopeIn("a.csv"), 100_000},
-	} {
-		t.Run(j.name, func(t *testing.T) {
+	for _, format := range []string{"npy", "csv"} {
+		t.Run(format, func(t *testing.T) {
 			b := testbed.New(t)
-			path := b.Write("job.json", asJSON(b, j.job(b, j.size)+"\nstop: {std_error: 3e-3}"))
+			path := b.Write("job.json", asJSON(b, polytopeIn("a."+format)(b, 100_000)+"\nstop: {std_error: 3e-3}"))
 			againstPlain(t, runPlain(b, path), path, []string{"stability"}, nil)
 		})
 	}
